@@ -9,7 +9,7 @@ __all__ = ['read_bnet', 'write_bnet']
 import json
 import re
 import unicodedata
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from numbers import Integral
 from pathlib import Path
 
@@ -160,13 +160,17 @@ def _plain_names(labels: Labels) -> dict[Hashable, str]:
 
 
 def write_bnet(
-    system: BooleanNetwork | ThresholdSystem, path: PathLike
+    system: BooleanNetwork | ThresholdSystem,
+    path: PathLike,
+    *,
+    guesses: Collection[Hashable] = (),
 ) -> None:
     """Write a system in BoolNet's text format.
 
     Each rule becomes an OR of ANDs. A label that is no plain name is
-    renamed, with a comment from which `read_bnet` restores it. The file
-    appears only when it is complete.
+    renamed, with a comment from which `read_bnet` restores it. A comment
+    also marks the rule of each vertex in `guesses`, such as a learner's
+    `unsupported_`. The file appears only when it is complete.
 
     Examples
     --------
@@ -195,6 +199,8 @@ def write_bnet(
             symbols_of(formula)  # never write what cannot be read
         except ValueError as error:
             raise ValueError(f"Vertex {label!r}: {error}") from None
+        if label in guesses:
+            lines.append("# A guess, which the data do not support:")
         lines.append(f"{names[label]}, {formula}")
     opener = OPENERS.get(Path(path).suffix.lower(), open)
     with replacing(path) as temporary, opener(temporary, "wb") as stream:
