@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..engine.checks import Seed, check_count
 from ..engine.coins import flip_bits
+from ..engine.jit import kernel
 from ddslearn.model.labels import (
     Labels,
     PerVertex,
@@ -20,6 +21,7 @@ from ddslearn.model.labels import (
     vertex_rates,
 )
 from .packed import Packed
+from .rows import take_rows
 from .snapshots import States, pack, pack_complete
 
 # %% ../../nbs/model/distributions.ipynb #cell-3
@@ -80,6 +82,30 @@ class Independent:
 _UNIFORM = Independent()
 
 # %% ../../nbs/model/distributions.ipynb #cell-9
+@kernel
+def _find_rows(
+    weights: np.ndarray, points: np.ndarray, rows: np.ndarray
+) -> None:
+    ends, total = np.empty(len(weights)), 0.0
+    for row, weight in enumerate(weights):
+        ends[row] = total = total + weight
+    for row in range(len(ends)):
+        ends[row] /= total
+    posts = 1  # a power of two, so that scaling by it is exact
+    while posts < min(8 * len(ends), len(points)):
+        posts *= 2
+    signposts, row = np.empty(posts, np.int64), 0
+    for post in range(posts):
+        while ends[row] * posts <= post:
+            row += 1
+        signposts[post] = row
+    for i, point in enumerate(points):
+        row = signposts[int(point * posts)]
+        while ends[row] <= point:
+            row += 1
+        rows[i] = row
+
+
 class Finite:
     """A list of configurations, each drawn with its own probability.
 
@@ -123,10 +149,13 @@ class Finite:
 
     def draw(self, labels: Labels, size: int, rng: Seed = None) -> Packed:
         """`size` configurations, with columns in the order of `labels`."""
-        rows = np.random.default_rng(rng).choice(
-            len(self.weights), check_count("size", size), p=self.weights
+        size, support = check_count("size", size), self.support(labels)
+        rows = np.empty(size, np.int64)
+        _find_rows(
+            self.weights, np.random.default_rng(rng).random(size), rows
         )
-        return self.support(labels)[rows]
+        words = take_rows(support.words, rows)
+        return Packed.trusted(words, size, None, support.labels)
 
     def __repr__(self) -> str:
         return f"<Finite: {len(self.weights):,} configurations>"
