@@ -10,7 +10,6 @@ import math
 from fractions import Fraction
 
 import numpy as np
-import pandas as pd
 
 from ..engine.checks import check_count, check_range
 from ..engine.jit import kernel
@@ -50,9 +49,12 @@ class VotingLearner(ThresholdLearner):
             unknown -= len(known_thresholds(self.known, counts.network)[0])
         top, bottom = Fraction(str(self.epsilon)).as_integer_ratio()
         bottom *= 2 * max(unknown, 1) * parts
-        which, sizes = pd.factorize(counts.observed)
-        least = [max(-(-q * top // bottom), 1) for q in sizes.tolist()]
-        return np.array(least, np.int64)[which]
+        sizes = counts.observed
+        if max(top * int(sizes.max(initial=1)), bottom) >= 2**63:
+            sizes = sizes.astype(
+                object
+            )  # Python's integers never overflow
+        return np.maximum(-(sizes * -top // bottom), 1).astype(np.int64)
 
 # %% ../../nbs/thresholds/visscore.ipynb #cell-8
 @kernel
