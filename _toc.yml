@@ -22,6 +22,8 @@ parts:
     chapters:
       - file: nbs/thresholds/duel
       - file: nbs/thresholds/elementwise
+        sections:
+          - file: nbs/thresholds/label_tables
       - file: nbs/thresholds/lemma_3_1
       - file: nbs/thresholds/theorem_3_2
       - file: nbs/thresholds/visscore
@@ -129,6 +131,7 @@ parts:
           - file: nbs/model/labels
           - file: nbs/model/cells
           - file: nbs/model/snapshots
+          - file: nbs/model/rows
       - file: nbs/engine/lanes
         sections:
           - file: nbs/engine/transpose

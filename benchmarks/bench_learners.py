@@ -8,6 +8,7 @@ which checks no input.
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -26,10 +27,10 @@ def on_star(degree: int) -> dict[str, str]:
     return {"hub's degree": f"{degree:,}"} | {name: duration(t) for name, t in times.items()}
 
 
-def on_tables(size: int, n: int) -> dict[str, str]:
+def on_tables(size: int, n: int, dtype: str) -> dict[str, str]:
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(size, n), dtype=np.uint8)
-    Y, *tables = rng.integers(3, size=(16, size, n), dtype=np.uint8)
+    Y, *tables = rng.integers(3, size=(16, size, n), dtype=dtype)
     hypotheses = [lambda _, table=table: table for table in tables]
     ours, plain = race(
         {
@@ -39,6 +40,7 @@ def on_tables(size: int, n: int) -> dict[str, str]:
     ).values()
     return {
         "samples × entities": f"{size:,} × {n:,}",
+        "labels": dtype,
         "fit": duration(ours),
         "against NumPy": ratio(plain / ours),
     }
@@ -46,4 +48,5 @@ def on_tables(size: int, n: int) -> dict[str, str]:
 
 def run() -> Iterator[tuple[str, pd.DataFrame]]:
     yield "learners_on_hubs", pd.DataFrame(map(on_star, (1000, 10_000, 100_000)))
-    yield "elementwise", pd.DataFrame([on_tables(100_000, 6), on_tables(5000, 500)])
+    cases = product([(100, 6), (100_000, 6), (2000, 500)], ["uint8", "int64"])
+    yield "elementwise", pd.DataFrame(on_tables(*shape, dtype) for shape, dtype in cases)

@@ -86,6 +86,9 @@ def test_a_hypothesis_cannot_spoil_the_inputs():
         (SIMPLE, 2, [[0.5, 0]], "Y has 0.5 in row 0 at entity 0"),
         (SIMPLE, 2, [[-1, 0]], "Y has -1"),
         (SIMPLE, 2, np.array([[255, 0]], np.uint8), "Y has 255"),
+        (SIMPLE, 2, [[256, 0]], "Y has 256"),
+        (SIMPLE, 2, [[np.nan, np.inf]], "Y has inf in row 0 at entity 1"),
+        (SIMPLE, 2, np.array([[0, -1]], np.int8), "Y has -1"),
         (SIMPLE, 2, [["0", "a"]], "Y has '0'"),
         (SIMPLE, 2, [[0, 0, 0]], "Y has shape"),
         (SIMPLE, 2, pd.DataFrame([[0, 0]], columns=["b", "a"]), "Y has named columns"),
@@ -125,7 +128,32 @@ def test_corruption_matches_a_frames_columns_by_name_and_refuses_a_flat_list():
 
 
 @pytest.mark.parametrize("shape", [(140_000, 1), (50_001, 3), (600, 700), (5, 0)])
-def test_long_and_wide_tables_overflow_no_tally(shape):
-    X = np.asfortranarray(np.random.default_rng(0).random(shape) < 0.5)
+@pytest.mark.parametrize("order", "CF")
+def test_long_and_wide_tables_overflow_no_tally(shape, order):
+    X = np.asarray(np.random.default_rng(0).random(shape) < 0.5, order=order)
     losses = ElementwiseERM([*SIMPLE, np.zeros_like]).fit(X, X).losses_
     assert losses.tolist() == [[0] * shape[1], [shape[0]] * shape[1], X.sum(axis=0).tolist()]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8", "f8", "f2", ">i4", object])
+def test_no_type_or_layout_changes_the_losses_or_the_callers_tables(dtype):
+    rng = np.random.default_rng(0)
+    X, (Y, table) = rng.integers(2, size=(40, 5)), rng.integers(3, size=(2, 40, 5))
+    layouts = [np.copy, np.asfortranarray, lambda t: t.repeat(2, axis=1)[:, ::2]]
+    hypotheses = [lambda _, lay=lay: lay(table.astype(dtype)) for lay in layouts]
+    for lay in layouts:
+        records = lay(Y.astype(dtype))
+        model = ElementwiseERM(hypotheses, 3).fit(lay(X.astype(dtype)), records)
+        assert (model.losses_ == (table != Y).sum(axis=0)).all()
+        assert (corrupt(records, 0.4, 3, rng=1) == corrupt(Y, 0.4, 3, rng=1)).all()
+        assert (records == Y).all()
+
+
+def test_a_hypothesis_cannot_spoil_a_frame():
+    def clear(X):
+        X.iloc[:] = 0
+        return X
+
+    frame = pd.DataFrame(INPUTS)
+    model = ElementwiseERM([clear, SIMPLE[0]]).fit(frame, frame)
+    assert model.losses_.tolist() == [[2, 2], [0, 0]]

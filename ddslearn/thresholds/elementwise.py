@@ -7,6 +7,7 @@ __all__ = ['Hypothesis', 'corrupt', 'ElementwiseERM', 'canonical_partition']
 
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-2
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -14,67 +15,20 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..engine.checks import Seed, check_count, shown
+from ..engine.checks import Seed
 from ..engine.jit import kernel
-from ddslearn.model.labels import (
-    Labels,
-    PerVertex,
-    align,
-    locate,
-    noise_rates,
+from ..model.labels import Labels, PerVertex, locate, noise_rates
+from ..model.snapshots import States
+from ddslearn.thresholds.label_tables import (
+    GAP,
+    as_inputs,
+    as_labels,
+    check_labels,
 )
-from ..model.snapshots import States, pack_complete
 
-# %% ../../nbs/thresholds/elementwise.ipynb #cell-7
+# %% ../../nbs/thresholds/elementwise.ipynb #cell-6
 # Maps a table of inputs to a table of labels, with the same shape.
 Hypothesis: TypeAlias = Callable[[Any], Any]
-_GAP = 255
-
-
-def _inputs(X: States, entities: Labels | None) -> Any:
-    """X as checked bytes, in a DataFrame if the columns have names."""
-    bits = pack_complete(X, entities).unpack()
-    if isinstance(X, pd.DataFrame):
-        return pd.DataFrame(bits, X.index, entities or X.columns)
-    return pd.DataFrame(bits, columns=entities) if entities else bits
-
-
-def _labels(table: Any, X: Any, labels: int, name: str) -> np.ndarray:
-    """A table of labels as bytes, with its columns in the order of X's."""
-    if check_count("labels", labels, 2) > _GAP:
-        raise ValueError(f"labels must be at most {_GAP}, not {labels}.")
-    if isinstance(table, pd.DataFrame):
-        if not isinstance(X, pd.DataFrame):
-            raise ValueError(f"{name} has named columns, but X has not.")
-        table = table.iloc[:, align(table, X.columns.tolist(), name)]
-    cells = np.asarray(table)
-    if cells.shape != X.shape:
-        raise ValueError(f"{name} has shape {cells.shape}, not {X.shape}.")
-    gaps = pd.isna(cells) if cells.dtype.kind in "fO" else np.False_
-    gaps = gaps | np.ma.getmask(table) if np.ma.isMA(table) else gaps
-    cells = np.where(gaps, 0, cells) if gaps.any() else cells
-    unsigned = cells.dtype.kind in "bu"
-    if not (unsigned and cells.max(initial=0) < labels):
-        for row, i in np.argwhere(~np.isin(cells, range(labels)))[:1]:
-            entity = shown(getattr(X, "columns", range(i + 1))[i])
-            raise ValueError(
-                f"{name} has {shown(cells[row, i])} in row {row} at "
-                f"entity {entity}, but a label must be a whole number "
-                f"from 0 to {labels - 1}."
-            )
-    cells = np.ascontiguousarray(cells, np.uint8)
-    return np.where(gaps, _GAP, cells) if gaps.any() else cells
-
-
-def _predictions(
-    hypotheses: Sequence[Hypothesis], which: int, X: Any, labels: int
-) -> np.ndarray:
-    name = f"The output of hypothesis {which}"
-    # A copy, in case the hypothesis writes to its input.
-    predicted = _labels(hypotheses[which](X.copy()), X, labels, name)
-    if predicted.max(initial=0) == _GAP:
-        raise ValueError(f"{name} has a missing value.")
-    return predicted
 
 
 def _check_class(hypotheses: Sequence[Hypothesis]) -> range:
@@ -86,7 +40,32 @@ def _check_class(hypotheses: Sequence[Hypothesis]) -> range:
         )
     return range(len(hypotheses))
 
-# %% ../../nbs/thresholds/elementwise.ipynb #cell-9
+
+def _predictions(
+    hypotheses: Sequence[Hypothesis], which: int, X: Any, labels: int
+) -> np.ndarray:
+    output = hypotheses[which](copy(X))  # it might write to its input
+    return as_labels(
+        output, X, labels, f"The output of hypothesis {which}"
+    )
+
+# %% ../../nbs/thresholds/elementwise.ipynb #cell-8
+@kernel
+def _corrupt(
+    table: np.ndarray, rates: np.ndarray, labels: int, points: np.ndarray
+) -> None:
+    # One uniform point decides both: below the rate it spreads evenly
+    # over the wrong labels, and above it the label goes full circle.
+    scales = np.empty(len(rates))
+    for i, rate in enumerate(rates):
+        scales[i] = (labels - 1) / rate
+    for row in range(len(table)):
+        for i, scale in enumerate(scales):
+            steps = np.fmin(points[row, i] * scale, labels - 1)
+            label = table[row, i] + 1 + int(steps)
+            table[row, i] = label - labels * (label >= labels)
+
+
 def corrupt(
     Y: Any, noise: PerVertex, labels: int = 2, *, rng: Seed = None
 ) -> Any:
@@ -109,35 +88,53 @@ def corrupt(
             "Y must have a row for each sample and a column for each "
             f"entity, but has shape {Y.shape}."
         )
-    clean = _labels(Y, Y, labels, "Y")
+    labels = check_labels(labels)
+    noisy = np.ascontiguousarray(as_labels(Y, Y, labels, "Y"))
     rates = noise_rates(noise, list(Y) if named else range(Y.shape[1]))
-    if clean.max(initial=0) == _GAP:
-        raise ValueError("Y has a missing value.")
-    rng = np.random.default_rng(rng)
-    shift = rng.integers(1, labels, clean.shape)
-    shift *= rng.random(clean.shape) < rates
-    noisy = ((clean + shift) % labels).astype(np.uint8)
+    _corrupt(
+        noisy, rates, labels, np.random.default_rng(rng).random(Y.shape)
+    )
     return pd.DataFrame(noisy, Y.index, Y.columns) if named else noisy
 
-# %% ../../nbs/thresholds/elementwise.ipynb #cell-15
+# %% ../../nbs/thresholds/elementwise.ipynb #cell-14
 @kernel
 def _add_losses(
     predicted: np.ndarray, recorded: np.ndarray, losses: np.ndarray
 ) -> None:
+    """Count down flat tables whose rows have `len(losses)` cells."""
     # Several rows at a time, tallied in bytes, so the loop vectorises.
     n = len(losses)
-    width = n * (1 + 512 // max(n, 1))
+    width = n * (1 + 255 // max(n, 1))
     for block in range(0, len(recorded), 255 * max(width, 1)):
         tally = np.zeros(width, np.uint8)
         stop = min(block + 255 * width, len(recorded))
         for at in range(block, stop, width):
             labels, guesses = recorded[at : at + width], predicted[at:]
             for i in range(len(labels)):
-                tally[i] += (labels[i] != guesses[i]) & (labels[i] != _GAP)
-        for i in range(width):
-            losses[i % n] += tally[i]
+                tally[i] += (labels[i] != guesses[i]) & (labels[i] != GAP)
+        for at in range(0, width, n):
+            for i in range(n):
+                losses[i] += tally[at + i]
 
 
+@kernel
+def _add_column_losses(
+    predicted: np.ndarray, recorded: np.ndarray, losses: np.ndarray
+) -> None:
+    """The same for tables stored by column, as a DataFrame's are."""
+    for i in range(len(losses)):
+        for at in range(0, recorded.shape[1], 65_535):
+            labels, guesses = (
+                recorded[i][at : at + 65_535],
+                predicted[i][at:],
+            )
+            tally = np.uint16(0)
+            for j in range(len(labels)):
+                wrong = (labels[j] != guesses[j]) & (labels[j] != GAP)
+                tally = np.uint16(tally + wrong)
+            losses[i] += tally
+
+# %% ../../nbs/thresholds/elementwise.ipynb #cell-16
 class ElementwiseERM(BaseEstimator):
     """Give each entity the listed rule that makes the fewest mistakes.
 
@@ -184,7 +181,7 @@ class ElementwiseERM(BaseEstimator):
 
     def fit(self, X: States, Y: Any) -> Self:
         """Learn from inputs X and their noisy labels Y."""
-        X = _inputs(X, None)
+        X = as_inputs(X)
         self.losses_ = self._losses(X, Y)
         named = isinstance(X, pd.DataFrame)
         self.entities_ = X.columns.tolist() if named else None
@@ -209,10 +206,14 @@ class ElementwiseERM(BaseEstimator):
     def predict(self, X: States) -> Any:
         """The labels of each row: a DataFrame if X is one."""
         choice, rows = self.choice_, self._as_fitted(X)
-        result = np.empty(rows.shape, np.uint8)
-        for h in np.unique(choice):
-            predicted = _predictions(self.hypotheses, h, rows, self.labels)
-            np.copyto(result, predicted, where=choice == h)
+        labels, result = (
+            check_labels(self.labels),
+            np.empty(rows.shape, np.uint8),
+        )
+        for h in set(choice.tolist()):
+            predicted = _predictions(self.hypotheses, h, rows, labels)
+            followers = np.flatnonzero(choice == h)
+            result[:, followers] = predicted[:, followers]
         if isinstance(X, pd.DataFrame):
             order = locate(X, rows.columns.tolist(), "X")
             return pd.DataFrame(result[:, order], X.index, X.columns)
@@ -221,8 +222,10 @@ class ElementwiseERM(BaseEstimator):
     def score(self, X: States, Y: Any) -> float:
         """The share of the labels in Y that are predicted rightly."""
         predicted = self.predict(X)
-        recorded = _labels(Y, predicted, self.labels, "Y")
-        seen = np.count_nonzero(recorded != _GAP)
+        recorded = as_labels(
+            Y, predicted, self.labels, "Y", allow_gaps=True
+        )
+        seen = np.count_nonzero(recorded != GAP)
         if not seen:
             raise ValueError("X and Y hold no observation to score.")
         return float(np.sum(np.asarray(predicted) == recorded) / seen)
@@ -230,21 +233,29 @@ class ElementwiseERM(BaseEstimator):
     def _as_fitted(self, X: States) -> Any:
         if isinstance(X, pd.DataFrame) and self.entities_ is None:
             raise ValueError("X has named columns, but had none in fit.")
-        X, n = _inputs(X, self.entities_), self.losses_.shape[1]
+        X, n = as_inputs(X, self.entities_), self.losses_.shape[1]
         if X.shape[1] != n:
             raise ValueError(f"X has {X.shape[1]} columns, not {n}.")
         return X
 
     def _losses(self, X: Any, Y: Any) -> np.ndarray:
-        positions = _check_class(self.hypotheses)
-        recorded = _labels(Y, X, self.labels, "Y")
+        positions, labels = (
+            _check_class(self.hypotheses),
+            check_labels(self.labels),
+        )
+        recorded = as_labels(Y, X, labels, "Y", allow_gaps=True)
         losses = np.zeros((len(positions), X.shape[1]), np.int64)
         for h in positions:
-            predicted = _predictions(self.hypotheses, h, X, self.labels)
-            _add_losses(predicted.ravel(), recorded.ravel(), losses[h])
+            predicted = _predictions(self.hypotheses, h, X, labels)
+            if predicted.flags.c_contiguous:
+                recorded = np.ascontiguousarray(recorded)
+                _add_losses(predicted.ravel(), recorded.ravel(), losses[h])
+            else:
+                recorded = np.asfortranarray(recorded)
+                _add_column_losses(predicted.T, recorded.T, losses[h])
         return losses
 
-# %% ../../nbs/thresholds/elementwise.ipynb #cell-19
+# %% ../../nbs/thresholds/elementwise.ipynb #cell-20
 def canonical_partition(
     hypotheses: Sequence[Hypothesis], inputs: States, labels: int = 2
 ) -> np.ndarray:
@@ -261,7 +272,8 @@ def canonical_partition(
     >>> canonical_partition([copy, swap], np.eye(3)).tolist()
     [[0, 0, 0], [0, 1, 1]]
     """
-    positions, X = _check_class(hypotheses), _inputs(inputs, None)
+    positions, X = _check_class(hypotheses), as_inputs(inputs)
+    labels = check_labels(labels)
     blocks: list[dict[bytes, int]] = [{} for _ in range(X.shape[1])]
     numbers = np.empty((len(positions), X.shape[1]), np.int64)
     for h in positions:
