@@ -59,6 +59,7 @@ parts:
     chapters:
       - file: nbs/thresholds/confidence
       - file: nbs/thresholds/misfit
+      - file: nbs/thresholds/summary
       - file: nbs/thresholds/certificate
       - file: nbs/thresholds/gaps
       - file: nbs/thresholds/misread

@@ -14,7 +14,6 @@ from ddslearn.engine.lanes import (
     WORDS,
     Lanes,
     any_set,
-    empty_words,
     interleave_bytes,
     interleave_quarters,
     load,
@@ -163,6 +162,34 @@ def _pack_columns(
     return not any_set(seen & ~_LOW)
 
 # %% ../../nbs/engine/transpose.ipynb #cell-10
+@kernel
+def _pack_narrow(
+    states: np.ndarray, words: np.ndarray, vertex: int, first_word: int
+) -> bool:
+    rows, width = states.shape
+    seen = 0
+    for top in range(0, -(-rows // TILE) * TILE, 64):
+        below = states[top : top + 64]
+        for v in range(width):
+            word = 0
+            for k in range(len(below)):
+                state = int(below[k, v])
+                seen, word = seen | state, word | (state & 1) << k
+            words[vertex + v, first_word + top // 64] = word
+    return seen < 2
+
+
+@kernel
+def _unpack_narrow(
+    words: np.ndarray, first_word: int, states: np.ndarray
+) -> None:
+    rows, width = states.shape
+    for j in range(rows):
+        column = words[:, first_word + j // 64]
+        for v in range(width):
+            states[j, v] = np.int64(column[v]) >> j % 64 & 1
+
+# %% ../../nbs/engine/transpose.ipynb #cell-12
 def pack_bytes(
     states: np.ndarray, words: np.ndarray, row: int = 0, vertex: int = 0
 ) -> bool:
@@ -174,16 +201,11 @@ def pack_bytes(
     down, across = states.strides
     if down == 1 and rows >= 64:
         return _pack_columns(states, words, vertex, row // 64)
-    if width >= 64:
-        states = states if across == 1 else np.ascontiguousarray(states)
-        origin = vertex * words.shape[1] + row // 64
-        return _pack_rows(states, words, origin, scratch.lines)
-    padded, square = np.zeros((rows, 64), np.uint8), empty_words(64, rows)
-    padded[:, :width] = states
-    clean = _pack_rows(padded, square, 0, scratch.lines)
-    stop = row // 64 + square.shape[1]
-    words[vertex : vertex + width, row // 64 : stop] = square[:width]
-    return clean
+    states = states if across == 1 else np.ascontiguousarray(states)
+    if width < 64:
+        return _pack_narrow(states, words, vertex, row // 64)
+    origin = vertex * words.shape[1] + row // 64
+    return _pack_rows(states, words, origin, scratch.lines)
 
 
 def unpack_bytes(
@@ -191,10 +213,7 @@ def unpack_bytes(
 ) -> None:
     """Fill a C-ordered uint8 table, from a row that starts a tile."""
     rows, width = states.shape
-    if rows == 1:
-        states[0] = words[:, row // 64] & 1
-    elif width >= 64:
-        _unpack_rows(words, row // 64, states, scratch.lines)
+    if width < 64 or rows < 8:
+        _unpack_narrow(words, row // 64, states)
     else:
-        octets = words.view(np.uint8)[:, row // 8 :]
-        states[:] = np.unpackbits(octets, 1, rows, "little").T
+        _unpack_rows(words, row // 64, states, scratch.lines)

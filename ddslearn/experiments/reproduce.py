@@ -27,8 +27,8 @@ from ddslearn.experiments.protocol import (
 )
 from .trials import run_trials
 from ..model.network import GraphLike, Network, as_network
-from ..thresholds.counts import Counts
-from ..thresholds.verm import TIES, VERM
+from ..thresholds.counts import TIES, Counts
+from ..thresholds.verm import VERM
 from ..thresholds.visrange import VisRange
 from ..thresholds.visscore import VisScore
 

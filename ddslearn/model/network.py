@@ -58,7 +58,7 @@ def _influences(graph: GraphLike) -> tuple[Labels, sp.csr_array]:
 def frozen(array: np.ndarray, dtype: type) -> np.ndarray:
     """`array` as a read-only array of `dtype`."""
     array = np.ascontiguousarray(array, dtype)
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 # %% ../../nbs/model/network.ipynb #cell-6
@@ -119,6 +119,12 @@ class Network:
         """
         block = np.arange(len(self)) // 256
         return frozen(np.lexsort((self.degrees, block)), np.int32)
+
+    @functools.cached_property
+    def starts(self) -> np.ndarray:
+        """Where each vertex starts, and the last ends, in a table with a
+        row for each threshold from 0 to its degree + 1."""
+        return frozen(self.indptr + 2 * np.arange(len(self) + 1), np.int64)
 
     def position(self, vertex: Hashable) -> int:
         """The column that belongs to a vertex."""

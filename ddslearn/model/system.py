@@ -68,15 +68,19 @@ def _step(
                 store(after, v * width + first + at, on)
 
 # %% ../../nbs/model/system.ipynb #cell-10
+@kernel
+def _first_invalid(values: np.ndarray, degrees: np.ndarray) -> int:
+    for v, value in enumerate(values):
+        if not (0 <= value <= degrees[v] + 1 and value == int(value)):
+            return v
+    return -1
+
+
 def check_thresholds(
     values: np.ndarray, degrees: np.ndarray, labels: Labels
 ) -> np.ndarray:
     """`values` as integers, if each lies between 0 and degree + 1."""
-    valid = (values >= 0) & (values - 1 <= degrees)
-    if values.dtype.kind == "f":
-        valid &= values == np.floor(values)
-    if np.count_nonzero(valid) < len(valid):
-        v = int(valid.argmin())
+    if (v := _first_invalid(values, degrees)) >= 0:
         raise ValueError(
             f"The threshold of vertex {shown(labels[v])} must be a whole "
             f"number from 0 to {degrees[v] + 1}, not {values[v]:g}."
@@ -121,10 +125,25 @@ class ThresholdSystem(System):
         return cls(network, rng.integers(network.degrees + 2))
 
     def advance(self, states: Packed) -> Packed:
-        network, size = self.network, len(states)
-        if not states.shape[1] == len(self.thresholds) == len(network):
+        shares = vertex_shares(self.network, states.shape[0])
+        return Packed.trusted(
+            self._advance(states, shares), states.shape[0]
+        )
+
+    def advance_only(
+        self, states: Packed, vertices: np.ndarray
+    ) -> np.ndarray:
+        """Only the rows `vertices` of `advance(states).words`."""
+        chosen = frozen(np.arange(len(self.network))[vertices], np.int32)
+        return self._advance(states, [chosen])[chosen]
+
+    def _advance(
+        self, states: Packed, shares: list[np.ndarray]
+    ) -> np.ndarray:
+        network, (size, n) = self.network, states.shape
+        if not n == len(self.thresholds) == len(network.degrees):
             raise ValueError("The states do not fit this network.")
-        after = empty_words(len(network), size)
+        after = empty_words(n, size)
         parallel(
             lambda vertices: _step(
                 states.words,
@@ -136,9 +155,9 @@ class ThresholdSystem(System):
                 scratch.lines,
                 after,
             ),
-            vertex_shares(network, size),
+            shares,
         )
-        return Packed.trusted(after, size)
+        return after
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -27,7 +27,7 @@ from ..engine.scores import BATCH, add_neighbours, row_start
 from ..engine.threads import parallel
 from ..model.network import GraphLike, as_network, vertex_shares
 from ..model.packed import Packed
-from ..model.snapshots import States, packed_pairs
+from ..model.snapshots import States, chunks, paired, read_both
 from .counts import Counts
 
 _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
@@ -192,14 +192,14 @@ def count(graph: GraphLike, X: States, Y: States) -> Counts:
     [[1, 0], [0, 2]]
     """
     network = as_network(graph)
-    homes = type(X).__module__, type(Y).__module__
-    if homes[0].startswith(_LAZY) or homes[1].startswith(_LAZY):
+    if type(X).__module__.startswith(_LAZY) or type(
+        Y
+    ).__module__.startswith(_LAZY):
         from ddslearn.thresholds.blocks import count_blocks
 
         return count_blocks(network, X, Y)
-    counts = Counts(network)
-    for before, after in packed_pairs(X, Y, network.labels):
-        _add_chunk(counts, before, after)
-        counts.size += len(before)
-        del before, after  # make room for the next chunk
+    before, after = paired(X, Y, network.labels)
+    counts = Counts(network, size=before.size)
+    for start, stop in chunks(before, after):
+        _add_chunk(counts, *read_both(before, after, start, stop))
     return counts

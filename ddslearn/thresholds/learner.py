@@ -15,42 +15,26 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..engine.checks import check_range, shown
-from ..engine.jit import kernel
-from ..model.labels import label_index, locate, per_vertex
+from ..engine.checks import shown
+from ..model.labels import locate, per_vertex
 from ..model.network import GraphLike, Network, as_network
 from ..model.snapshots import States
 from ..model.system import ThresholdSystem, check_thresholds
 from .certificate import ambiguity_bound
-from .confidence import confidence_ends
 from .counting import count
 from .counts import Counts
 from .misfit import fits
+from ddslearn.thresholds.summary import (
+    flip_rates,
+    summarise,
+    threshold_ranges,
+    vertex_level,
+    wrong_and_seen,
+)
 
 Known: TypeAlias = Mapping[Hashable, int] | pd.Series | None
 
 # %% ../../nbs/thresholds/learner.ipynb #cell-4
-@kernel
-def _disagreements(
-    table: np.ndarray,
-    starts: np.ndarray,
-    thresholds: np.ndarray,
-    wrong: np.ndarray,
-    seen: np.ndarray,
-) -> None:
-    for v in range(len(thresholds)):
-        for row in range(starts[v], starts[v + 1]):
-            predicts_zero = row - starts[v] < thresholds[v]
-            wrong[v] += table[row, 1 if predicts_zero else 0]
-            seen[v] += table[row, 0] + table[row, 1]
-
-
-def _wrong_and_seen(counts: Counts, system: ThresholdSystem) -> np.ndarray:
-    tally = np.zeros((2, len(counts.network)), np.int64)
-    _disagreements(counts.table, counts.starts, system.thresholds, *tally)
-    return tally
-
-
 def known_thresholds(
     known: Known, network: Network
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -137,8 +121,7 @@ class ThresholdLearner(BaseEstimator, ABC):
     @property
     def noise_(self) -> np.ndarray:
         check_is_fitted(self)
-        wrong, seen = _wrong_and_seen(self.counts_, self.system_)
-        return wrong / np.where(seen, seen, np.nan)
+        return flip_rates(self.counts_, self.system_.thresholds)
 
     def predict(self, X: States) -> Any:
         """The successor of each row under the learned system."""
@@ -152,7 +135,7 @@ class ThresholdLearner(BaseEstimator, ABC):
         """
         check_is_fitted(self)
         counts = count(self.system_.network, X, Y)
-        wrong, seen = _wrong_and_seen(counts, self.system_).sum(axis=1)
+        wrong, seen = wrong_and_seen(counts, self.thresholds_).sum(axis=1)
         if not seen:
             raise ValueError("X and Y hold no observation to score.")
         return float(1 - wrong / seen)
@@ -170,21 +153,10 @@ class ThresholdLearner(BaseEstimator, ABC):
         is the estimated flip rate, from `observed` records.
         """
         check_is_fitted(self)
-        counts, network = self.counts_, self.counts_.network
-        level = check_range("alpha", alpha, 0, 1)
-        level /= max(len(network), 1) if simultaneous else 1
-        low, high = confidence_ends(counts, level)
-        positions, values = known_thresholds(self.known, network)
-        low[positions] = high[positions] = values
-        columns = {
-            "threshold": self.thresholds_,
-            "low": low,
-            "high": high,
-            "noise": self.noise_,
-            "observed": counts.observed,
-            "fits": fits(counts, level, (positions, values)),
-        }
-        return pd.DataFrame(columns, label_index(network.labels, "vertex"))
+        known = known_thresholds(self.known, self.counts_.network)
+        return summarise(
+            self.counts_, self.thresholds_, alpha, simultaneous, known
+        )
 
     def certify(self, X: States, alpha: float = 0.05) -> float:
         """An upper bound on the whole-system error, with no ground truth.
@@ -193,10 +165,10 @@ class ThresholdLearner(BaseEstimator, ABC):
         holds with probability 1 - alpha. Raises ValueError if the misfit
         test, at level alpha, rejects the model that the bound rests on.
         """
-        alpha = check_range("alpha", alpha, 0, 1)
-        table, network = self.summary(alpha / 2), self.system_.network
+        thresholds, network = self.thresholds_, self.system_.network
+        level = vertex_level(alpha, len(network))
         known = known_thresholds(self.known, network)
-        misfits = ~fits(self.counts_, alpha / max(len(network), 1), known)
+        misfits = ~fits(self.counts_, level, known)
         if misfits.any():
             first = shown(network.labels[int(misfits.argmax())])
             raise ValueError(
@@ -204,6 +176,9 @@ class ThresholdLearner(BaseEstimator, ABC):
                 f"vertices, such as {first}, do not fit a threshold with "
                 "one flip rate and exact inputs, which the bound assumes."
             )
-        low = np.minimum(table["low"].to_numpy(), self.thresholds_)
-        high = np.maximum(table["high"].to_numpy(), self.thresholds_)
+        low, high = threshold_ranges(self.counts_, level / 2, known)
+        low, high = (
+            np.minimum(low, thresholds),
+            np.maximum(high, thresholds),
+        )
         return ambiguity_bound(network, low, high, X, alpha / 2)
