@@ -1,21 +1,16 @@
-"""The junta search and the wiring learner: speed, and how often they are exactly right.
+"""The junta search: its speed, and how often it is exactly right.
 
 Speed is that of `JuntaClassifier().fit` from a uint8 array, input checks included, against
 scikit-learn's random forest of 100 trees on the same data, with every core allowed to both. The
-label is a random function of five features with noise 0.1. At n = 100 the features come from the
-Ising field below; in the larger tables they are fair coins.
+label noise is 0.1. For the random function at n = 100 the features come from the Ising field below;
+elsewhere they are fair coins. Labels that are coins are the worst case, since every scan then runs.
 
 Recovery is measured on fresh problems from `junta_problem`: 100 variables on a random 3-regular
-graph, coupling 0.5, smoothing 0.3, label noise 0.1. Wiring uses 100 vertices with one to five
-inputs each, uniform configurations and noise 0.2. A vertex is exact if its learned rule is the
-true function. Thresholds are uniform from 1 to the degree, so that no vertex is constant.
+graph, coupling 0.5, smoothing 0.3, label noise 0.1.
 """
 
-import time
-import warnings
 from functools import partial
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
@@ -25,7 +20,17 @@ from benchmarks.timing import duration, race, ratio
 from ddslearn.juntas.problems import junta_problem
 
 SEED = 20_270_102
-SHAPES = [(100, 256), (100, 1024), (100, 8192), (500, 1024), (5000, 256), (5000, 2048)]
+CASES = [
+    ("random of 5", 100, 256),
+    ("random of 5", 100, 1024),
+    ("random of 5", 100, 8192),
+    ("random of 5", 500, 1024),
+    ("random of 5", 5000, 256),
+    ("random of 5", 5000, 2048),
+    ("parity of 4", 100, 1024),
+    ("coins", 100, 1024),
+    ("coins", 500, 1024),
+]
 JUNTAS = [
     ("majority", 3, 256),
     ("random", 3, 256),
@@ -39,17 +44,23 @@ JUNTAS = [
 
 def speed():
     rng = np.random.default_rng([SEED, 0])
-    for n, size in SHAPES:
+    for label, n, size in CASES:
         problem = junta_problem("random", 5, rng=rng)
-        X, y = problem.sample(size, rng=rng)
-        if n > 100:
+        if (label, n) == ("random of 5", 100):
+            X = problem.field.sample(size, rng=rng)
+        else:
             X = rng.integers(2, size=(size, n), dtype=np.uint8)
-            y = problem.truth(X) ^ (rng.random(size) < 0.1)
+        y = {
+            "random of 5": problem.truth(X),
+            "parity of 4": X[:, :4].sum(axis=1) % 2,
+            "coins": rng.integers(2, size=size),
+        }[label] ^ (rng.random(size) < 0.1)
         forests = {jobs: RandomForestClassifier(n_jobs=jobs, random_state=0) for jobs in (1, -1)}
         models = {"search": dds.JuntaClassifier(), **forests}
         times = race({name: partial(model.fit, X, y) for name, model in models.items()})
         forest = min(times[1], times[-1])
         yield {
+            "label": label,
             "features": f"{n:,}",
             "samples": f"{size:,}",
             "search": duration(times["search"]),
@@ -76,38 +87,6 @@ def recovery(runs=100):
         }
 
 
-def random_system(family, rng, n=100):
-    graph = nx.empty_graph(n, nx.DiGraph)
-    for v in graph:
-        graph.add_edges_from((int(u), v) for u in rng.choice(n, rng.integers(1, 6), replace=False))
-    if family == "truth tables":
-        return dds.BooleanNetwork.random(graph, rng=rng)
-    thresholds = [rng.integers(1, degree + 1) for _, degree in graph.in_degree]
-    return dds.BooleanNetwork.from_thresholds(dds.ThresholdSystem(graph, thresholds))
-
-
-def wiring(runs=20):
-    rng = np.random.default_rng([SEED, 2])
-    for family, size in ("truth tables", 4096), ("thresholds", 8192):
-        exact, times = [], []
-        for _ in range(runs):
-            truth = random_system(family, rng)
-            X, Y = truth.sample(size, 0.2, rng=rng)
-            start = time.perf_counter()
-            with warnings.catch_warnings(action="ignore"):
-                learned = dds.WiringLearner().fit(X, Y).system_
-            times.append(time.perf_counter() - start)
-            exact.append([learned.rules[v] == truth.rules[v] for v in truth.labels])
-        yield {
-            "rules": family,
-            "snapshots": f"{size:,}",
-            "vertices exact": f"{np.sum(exact):,} of {np.size(exact):,}",
-            "networks exact": f"{np.all(exact, axis=1).sum()} of {runs}",
-            "median fit": duration(np.median(times)),
-        }
-
-
 def run():
     yield "search_speed", pd.DataFrame(speed())
     yield "search_recovery", pd.DataFrame(recovery())
-    yield "wiring_recovery", pd.DataFrame(wiring())

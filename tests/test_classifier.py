@@ -258,6 +258,15 @@ def test_the_scan_is_the_same_on_any_number_of_threads(monkeypatch):
     assert found[0] == found[1]
 
 
+@pytest.mark.parametrize("gated", [False, True])
+def test_a_parity_of_four_among_a_hundred_fair_bits_is_found(gated):
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(600, 100))
+    y = X[:, [17, 50, 81, 99]].sum(axis=1) % 2 & (X[:, 3] if gated else 1)
+    model = dds.JuntaClassifier().fit(X, y ^ (rng.random(600) < 0.1))
+    assert model.relevant_.tolist() == [3] * gated + [17, 50, 81, 99]
+
+
 def test_a_hidden_pair_among_thousands_is_found_within_the_budget_only():
     X = np.random.default_rng(0).integers(2, size=(256, 3000), dtype=np.uint8)
     y = X[:, 1234] ^ X[:, 2999]

@@ -69,7 +69,8 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         "test" or "paper" finds more, the table reads the best of them.
     budget : int
         The most pairs, and the most triples, that the search scans for
-        features that only matter together; at most 4 * 10**9.
+        features that only matter together; at most 4 * 10**9. If nothing
+        simpler explains y, it scans a quarter as many sets of four.
 
     Attributes
     ----------

@@ -151,6 +151,7 @@ def promising_parities(
     label: np.ndarray,
     known: frozenset[int] = frozenset(),
     budget: int = BUDGET,
+    unexplained: bool = False,
 ) -> dict[frozenset[int], float]:
     """Up to eight sets whose parity best predicts what `known` does not.
 
@@ -164,9 +165,13 @@ def promising_parities(
         return {}
     scan = _Scan(words, pairs[:: -(-len(pairs) // MAX_PAIRS)].copy())
     sets, strengths = _subsets(n, 1), scan.singles
-    small, merits = budget // 128, {}
+    small = budget // 128
+    merits: dict[frozenset[int], float] = {}
     for k in range(2, min(n, LARGEST) + 1):
-        if every := math.comb(n, k) <= (budget if k <= 3 else small):
+        allowed = budget if k <= 3 else small
+        if k == 4 and unexplained and max(merits.values()) <= 0:
+            allowed = budget // 4
+        if every := math.comb(n, k) <= allowed:
             sets = _subsets(n - 1, k - 1)
         else:
             sets = sets[_strongest(strengths, max(STARTS, small // n))]
