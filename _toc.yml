@@ -107,6 +107,8 @@ parts:
           - file: nbs/juntas/rules
           - file: nbs/juntas/attractors
       - file: nbs/juntas/wiring
+        sections:
+          - file: nbs/juntas/support
   - caption: Reference
     chapters:
       - file: docs/api

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import warnings
 
 import networkx as nx
 import numpy as np
@@ -13,6 +14,8 @@ from sklearn.model_selection import cross_val_score
 import ddslearn as dds
 from ddslearn.cli.main import main
 from ddslearn.juntas.rules import Rule
+
+pytestmark = pytest.mark.filterwarnings("ignore:The rules of")  # of guesses, where not the point
 
 RULES = {"a": "!c", "b": "a | c", "c": "a & !b | !a & b", "d": "1", "e": "a & b & e"}
 TRUTH = dds.BooleanNetwork(RULES)
@@ -123,27 +126,70 @@ def test_what_cannot_be_explained_is_not_called_constant(pairs):
         model = dds.WiringLearner().fit(X.drop(columns="a"), Y.drop(columns="a"))
     assert model.unexplained_ == ["b", "c", "e"] and model.constants_ == {"d": 1}
     assert model.summary().loc["c", "kind"] == "unexplained"
-    with pytest.warns(UserWarning, match="too few|varied starts"):
+    with pytest.warns(UserWarning, match="too few|more varied"):
         assert not dds.WiringLearner().fit(X[:4], Y[:4]).constants_
 
 
 @pytest.mark.parametrize(
     ("narrow", "message"),
     [
-        (lambda X: X.iloc[np.arange(2000) % 5], "only [1-5] different configurations"),
-        (lambda X: X.assign(e=1), "'e' never changes"),
-        (lambda X: X.assign(d=1 - X["c"]), "'c' and 'd' always change together"),
+        (lambda X: X.iloc[np.arange(2000) % 5], "there are 0"),
+        (lambda X: X.assign(e=1), "rows with 'e'=0, and there are 0"),
+        (lambda X: X.assign(d=1 - X["c"]), "rows with 'c'=., 'd'=., and there are 0"),
     ],
 )
-def test_configurations_that_hide_the_wiring_are_reported(pairs, narrow, message):
+def test_configurations_that_hide_the_wiring_support_no_rule(pairs, narrow, message):
     X = narrow(pairs[0])
     with pytest.warns(UserWarning, match=message):
-        dds.WiringLearner().fit(X, TRUTH.step(X))
+        model = dds.WiringLearner().fit(X, TRUTH.step(X))
+    assert model.unsupported_ == list(RULES) and not model.thresholds_
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("ignore:No rule fits")
+@pytest.mark.parametrize(("noise", "enough"), [(0, 2048), (0.2, 8192)])
+def test_supported_rules_are_right(noise, enough):
+    """ANDs of five pass for constants on few rows, and must not be reported as such.
+
+    If 1 verdict in 1,000 were a wrong "supported", four of these 240 would have chance 0.0001.
+    """
+    rng, wrong, fooled = np.random.default_rng(3), 0, 0
+    fires = [np.arange(32) == rng.integers(32) for _ in range(40)]
+    truth = dds.BooleanNetwork({v: (rng.choice(40, 5, False), fires[v]) for v in range(40)})
+    for size in enough >> np.arange(6)[::-1]:
+        model = dds.WiringLearner().fit(*truth.sample(size, noise, rng=rng))
+        missed = {v for v in range(40) if model.system_.rules[v] != truth.rules[v]}
+        wrong += len(missed)
+        fooled += len(missed - {*model.unsupported_})
+        assert not model.constants_.keys() & model.unsupported_
+    assert wrong > 40 and fooled < 4 and len(model.unsupported_) < 4
+
+
+def test_one_deep_rule_raises_the_depth_for_all():
+    active = np.bitwise_count(np.arange(256))
+    rules = dict.fromkeys(range(2, 8), "0") | {
+        0: (range(8), active >= 4),
+        1: (range(8), active == 8),
+    }
+    X, Y = dds.BooleanNetwork(rules).sample(4000, 0.2, rng=0)
+    model = dds.WiringLearner().fit(X, Y)
+    assert model.depth_ > 5 and 1 in model.unsupported_
+    assert 2 in dds.WiringLearner(depth=3).fit(X, Y).constants_
+
+
+def test_an_exception_mends_the_rule_or_else_refutes_it():
+    """The score alone prefers a constant here: 32 cells cost more than they gain."""
+    rng = np.random.default_rng(0)
+    X, Y = rng.random((2, 2500, 30)) < [[[0.5]], [[0.2]]]
+    Y[:, 0] ^= X[:, 5:10].all(axis=1)
+    assert not dds.JuntaClassifier().fit(X, Y[:, 0]).relevant_.size
+    assert dds.WiringLearner().fit(X, Y).system_.rules[0] == Rule(range(5, 10), np.arange(32) == 31)
+    with pytest.warns(UserWarning, match="No rule fits 1 of"):
+        assert dds.WiringLearner(max_inputs=2).fit(X, Y).unexplained_ == [0]
+
+
 def test_varied_configurations_give_no_warning(pairs):
-    assert dds.WiringLearner().fit(*pairs).system_ == TRUTH
+    with warnings.catch_warnings(action="error"):
+        assert dds.WiringLearner().fit(*pairs).system_ == TRUTH
 
 
 @pytest.mark.parametrize(
@@ -258,7 +304,19 @@ def test_the_command_prints_and_saves_the_system(pairs, tmp_path, monkeypatch, c
     learned = dds.read_bnet("m.bnet")
     assert learned.rules["=a"] == TRUTH.rules["a"]
     assert dds.read_graph("arcs.csv").edges == learned.to_networkx().edges
+    assert printed["supported"].all() and pd.read_csv("arcs.csv")["supported"].all()
     assert main(words) == 2 and "--force" in capsys.readouterr().err
+
+
+def test_the_command_marks_guesses_in_every_output(pairs, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for table, name in zip(pairs, ("x.csv", "y.csv"), strict=True):
+        table[:150].to_csv(name, index=False)
+    assert main(["wiring", "x.csv", "y.csv", "--bnet", "m.bnet", "--edges", "arcs.csv"]) == 0
+    printed, said = capsys.readouterr()
+    assert "support 0 of the 5 rules" in said and "are guesses" in said
+    for table in io.StringIO(printed), "arcs.csv":
+        assert set(pd.read_csv(table)["supported"]) == {False}
 
 
 def test_the_command_warns_and_refuses_in_sentences(pairs, tmp_path, monkeypatch, capsys):

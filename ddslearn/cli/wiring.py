@@ -27,10 +27,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help="the most inputs of a rule (default and limit: %(default)s)",
     )
+    add(
+        "--depth",
+        type=int,
+        metavar="K",
+        help="call a rule supported only if the rows can tell it from "
+        "all rules of K inputs (default: 5, or the most found)",
+    )
 
 
 def run(options: argparse.Namespace) -> None:
-    import pandas as pd
+    import networkx as nx
 
     from ddslearn.files.bnet import write_bnet
     from ddslearn.files.tables import read_pairs
@@ -39,25 +46,33 @@ def run(options: argparse.Namespace) -> None:
     from ddslearn.juntas.wiring import WiringLearner
 
     check_limits(options.max_inputs, 0, "--max-inputs")
+    if options.depth is not None:
+        check_limits(options.depth, 0, "--depth")
     outputs = options.output, options.bnet, options.edges
     check_outputs(outputs, [options.before, options.after], options.force)
     X, Y = read_pairs(options.before, options.after)
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", UserWarning)
-        model = WiringLearner(max_inputs=options.max_inputs).fit(X, Y)
+        model = WiringLearner(
+            max_inputs=options.max_inputs, depth=options.depth
+        ).fit(X, Y)
 
     if options.bnet:
         write_bnet(model.system_, options.bnet)
     if options.edges:
-        arcs: list[tuple] = list(model.graph_.edges(data="sign"))
-        columns = ["source", "target", "sign"]
-        table = pd.DataFrame(arcs, columns=columns)
+        columns = ["source", "target", "sign", "supported"]
+        table = nx.to_pandas_edgelist(model.graph_).reindex(
+            columns=columns
+        )
         # With this column, Gephi and `read_graph` keep the direction.
         write_table(table.assign(type="Directed"), options.edges)
     write_table(model.summary().round({"noise": 4}), options.output)
+    n = len(model.graph_)
     say(
-        f"Learned {len(model.graph_.edges):,} arcs among "
-        f"{len(model.graph_):,} vertices from {len(X):,} pairs."
+        f"Learned {len(model.graph_.edges):,} arcs among {n:,} vertices "
+        f"from {len(X):,} pairs. The data support "
+        f"{n - len(model.unsupported_):,} of the {n:,} rules, "
+        f"against rivals of up to {model.depth_} inputs."
     )
     for doubt in doubts:
         say(f"Warning: {doubt.message}")
