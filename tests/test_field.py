@@ -11,12 +11,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import comb, expit
 from scipy.stats import chi2_contingency, chisquare
 
 import ddslearn as dds
 from ddslearn import MarkovField
 from ddslearn.engine import threads
+from ddslearn.juntas.coupling import couple_from_past
+from ddslearn.juntas.gibbs import run_chains, update_rules
 from ddslearn.juntas.statistic import all_states
 
 MIXED = {(0, 1): 1, (1, 2, 3): -1.5, (0, 3): -0.7, 2: 0.4, (0, 1, 2, 4): 0.8}
@@ -42,10 +44,19 @@ def test_probabilities_follow_the_definition():
 
 
 def test_log_probability_of_a_long_ring_matches_the_transfer_matrix():
-    n, coupling = 500, 0.7
+    n, coupling = 50_000, 0.7
     field = MarkovField.ising(nx.cycle_graph(n), coupling)
     log_z = n * np.log(2 * np.cosh(coupling)) + np.log1p(np.tanh(coupling) ** n)
-    assert np.allclose(field.log_probability(np.ones((1, n))), n * coupling - log_z)
+    assert np.allclose(field.log_probability(np.ones((1, n))), n * coupling - log_z, rtol=1e-9)
+
+
+def test_log_probability_of_a_hub_and_a_separate_clique():
+    leaves, spin = 5000, 2 * np.arange(17) - 16
+    graph = nx.disjoint_union(nx.star_graph(leaves), nx.complete_graph(16))
+    log_z = np.log(2) + leaves * np.log(2 * np.cosh(0.1))
+    log_z += np.log(comb(16, np.arange(17)) @ np.exp(0.1 * (spin**2 - 16) / 2))
+    found = MarkovField.ising(graph, 0.1).log_probability(np.ones((1, len(graph))))
+    assert found == pytest.approx(0.1 * graph.number_of_edges() - log_z, abs=1e-6)
 
 
 def test_log_probability_matches_named_columns():
@@ -80,6 +91,18 @@ def test_a_lone_chain_has_the_law_too():
     field, rng = MarkovField({(0, 1): 1.5, (1, 2): -2, 0: -1}), np.random.default_rng(3)
     X = np.vstack([field.sample(1, rng=rng, method="coupling") for _ in range(4000)])
     assert chisquare(np.bincount(codes(X), minlength=8), 4000 * field.probabilities()).pvalue > 1e-6
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_few_chains_run_in_words_as_they_would_in_lines(size):
+    graph, rng = nx.barabasi_albert_graph(300, 15, seed=0), np.random.default_rng(0)
+    graph.add_edges_from((v, v + 300) for v in range(20))  # short lists among the long ones
+    couplings = {edge: rng.normal(0, 0.02) for edge in graph.edges}
+    terms = MarkovField.ising(graph, couplings, 0.1).terms
+    for copies, run, sweeps in (1, run_chains, 2), (2, couple_from_past, 1024):
+        rules = update_rules(terms, len(graph), copies)
+        lines = run(rules._replace(pairwise=False), size, 7, sweeps)
+        assert np.array_equal(run(rules, size, 7, sweeps).unpack(), lines.unpack())
 
 
 def test_the_two_exact_methods_agree_on_a_large_field():

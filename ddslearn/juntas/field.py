@@ -28,10 +28,14 @@ from ddslearn.juntas.elimination import (
     draw_backwards,
     eliminate,
     elimination_order,
-    tabulate,
 )
 from .gibbs import Rules, run_chains, update_rules
-from .terms import edge_couplings, read_terms, widths
+from ddslearn.juntas.terms import (
+    edge_couplings,
+    read_terms,
+    tabulate,
+    widths,
+)
 from ..model.labels import Labels, PerVertex, align, per_vertex
 from ..model.network import GraphLike, as_network
 from ..model.packed import Packed

@@ -22,7 +22,8 @@ from ddslearn.engine.lanes import (
     store,
 )
 from ..engine.threads import parallel
-from .elimination import Polynomial, uniform
+from .elimination import uniform
+from .terms import Polynomial
 from ..model.packed import Packed
 
 # %% ../../nbs/juntas/gibbs.ipynb #cell-7
@@ -98,6 +99,7 @@ class Batch(NamedTuple):
     """One thread's working memory, and the job that it has a share of."""
 
     states: np.ndarray  # (variables, copies, lanes): 0 for off, -1 for on
+    odds: np.ndarray  # of each row, for each chain that runs in words
     uniforms: np.ndarray
     noise: np.ndarray
     octets: np.ndarray  # the result: a byte for each variable and group
@@ -105,6 +107,55 @@ class Batch(NamedTuple):
     key: int
 
 
+@inline
+def _redraw_lines(
+    rules: Rules, batch: Batch, first: int, last: int
+) -> None:
+    _, biases, starts, sources, weights, pairwise = rules
+    states, shift, every = (
+        batch.states,
+        batch.states.shape[1] - 1,
+        repeat(-1),
+    )
+    for row in range(first << shift, last << shift):
+        at = ((row >> shift) - first) * batch.chains
+        total, product = load(batch.noise, at) + biases[row], every
+        for e in range(starts[row], starts[row + 1]):
+            product &= load(states, sources[e])
+            if pairwise or weights[e]:
+                total += product & weights[e]
+                product = every
+        store(states, WORDS * row, (total >> 63) + every)
+
+# %% ../../nbs/juntas/gibbs.ipynb #cell-14
+_SHORT = 12  # a list this short is quicker to run through than to skip
+
+
+@inline
+def _notify(rules: Rules, odds: np.ndarray, row: Any, change: int) -> None:
+    start, stop = rules.starts[row], rules.starts[row + np.uint64(1)]
+    if (change != 0) | (stop - start <= np.uint64(_SHORT)):
+        for e in range(start, stop):
+            neighbour = rules.sources[e] // np.uint32(WORDS)
+            odds[neighbour] += change * rules.weights[e]
+
+
+@inline
+def _redraw_words(
+    rules: Rules, batch: Batch, first: int, last: int
+) -> None:
+    states, shift = batch.states, batch.states.shape[1] - 1
+    for lane in range(batch.chains):
+        odds, noise = batch.odds[lane], batch.noise[lane:]
+        for signed in range(first << shift, last << shift):
+            row = np.uint64(signed)  # numba skips its test for negatives
+            at = np.uint64(((signed >> shift) - first) * batch.chains)
+            word = row * np.uint64(batch.chains) + np.uint64(lane)
+            old, new = states.flat[word], ~(odds[row] + noise[at]) >> 63
+            states.flat[word] = new
+            _notify(rules, odds, row, old - new)
+
+# %% ../../nbs/juntas/gibbs.ipynb #cell-16
 @inline
 def _key(batch: Batch, group: int, age: int) -> int:
     """Where the random numbers start for a sweep `age` before the last."""
@@ -117,10 +168,14 @@ def run_sweeps(
     rules: Rules, batch: Batch, group: int, sweeps: int
 ) -> None:
     """Advance a group of chains, and save each variable's last copy."""
-    variables, biases, starts, sources, weights, pairwise = rules
-    states, uniforms, noise, octets, chains, _ = batch
-    n, shift, every = len(states), states.shape[1] - 1, repeat(-1)
-    words, lone = states.ravel(), states.shape[2] == 1
+    states, odds, uniforms, noise, octets, chains, _ = batch
+    n, shift = len(states), states.shape[1] - 1
+    for lane in range(len(odds)):
+        for row, bias in enumerate(rules.biases):
+            odds[lane, row] = bias
+        for row in range(n << shift):
+            on = -states[row >> shift, row & shift, lane]
+            _notify(rules, odds[lane], np.uint64(row), on)
     for age in range(sweeps - 1, -1, -1):
         for first in range(0, n, _BLOCK):
             last = min(first + _BLOCK, n)
@@ -129,29 +184,17 @@ def run_sweeps(
                 uniforms[j] = uniform(key + j)
             for j in range((last - first) * chains):
                 noise[j] = _logistic(uniforms[j])
-            for row in range(first << shift, last << shift):
-                at = ((row >> shift) - first) * chains
-                if lone:
-                    odds = noise[at] + biases[row]
-                    for e in range(starts[row], starts[row + 1]):
-                        word = words[sources[e] // np.uint32(WORDS)]
-                        odds += word & weights[e]
-                    words[row] = ~odds >> 63
-                    continue
-                total, product = load(noise, at) + biases[row], every
-                for e in range(starts[row], starts[row + 1]):
-                    product &= load(states, sources[e])
-                    if pairwise or weights[e]:
-                        total += product & weights[e]
-                        product = every
-                store(states, WORDS * row, (total >> 63) + every)
+            if len(odds):
+                _redraw_words(rules, batch, first, last)
+            else:
+                _redraw_lines(rules, batch, first, last)
     for place in range(n):
         byte = 0
         for lane in range(chains):
             byte |= states[place, shift, lane] & 1 << lane
-        octets[variables[place], group] = byte
+        octets[rules.variables[place], group] = byte
 
-# %% ../../nbs/juntas/gibbs.ipynb #cell-14
+# %% ../../nbs/juntas/gibbs.ipynb #cell-18
 def in_groups(
     run: Callable[[Batch, int, int], None],
     rules: Rules,
@@ -163,12 +206,19 @@ def in_groups(
     bits = Packed.zeros(size, n)
     share = 4 + 20_000 // (len(rules.sources) + n + 1)
 
+    rows = len(rules.biases)
+    # The longer the lists, the more chains it takes for lines to pay.
+    few = rules.pairwise and size <= min(
+        3, 1 + len(rules.sources) / rows / 12
+    )
+
     def work(first: int) -> None:
-        lines = empty_words(len(rules.biases), TILE).view(np.int64)
-        if size == 1 and rules.pairwise:
-            lines = lines[:, :1].copy()
+        lines = empty_words(rows, TILE).view(np.int64)
+        if few:
+            lines = lines[:, :size].copy()
         batch = Batch(
             lines.reshape(n, -1, lines.shape[1]),
+            np.empty((size if few else 0, rows), np.int64),
             np.empty(_BLOCK * WORDS),
             np.zeros(_BLOCK * WORDS, np.int64),
             bits.words.view(np.uint8),
