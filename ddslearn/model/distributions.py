@@ -6,7 +6,7 @@
 __all__ = ['Distribution', 'as_distribution', 'Independent', 'Finite']
 
 # %% ../../nbs/model/distributions.ipynb #cell-2
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +25,6 @@ from .rows import take_rows
 from .snapshots import States, pack, pack_complete
 
 # %% ../../nbs/model/distributions.ipynb #cell-3
-@runtime_checkable
 class Distribution(Protocol):
     """A source of independent configurations."""
 
@@ -37,7 +36,7 @@ def as_distribution(distribution: Distribution | None) -> Distribution:
     """The distribution itself, or the uniform one for None."""
     if distribution is None:
         return _UNIFORM
-    if not isinstance(distribution, Distribution):
+    if not hasattr(distribution, "draw"):
         raise ValueError(
             "distribution must be Independent, Finite or have a draw "
             f"method, not be a {type(distribution).__name__}."
@@ -81,7 +80,7 @@ class Independent:
 
 _UNIFORM = Independent()
 
-# %% ../../nbs/model/distributions.ipynb #cell-9
+# %% ../../nbs/model/distributions.ipynb #cell-10
 @kernel
 def _find_rows(
     weights: np.ndarray, points: np.ndarray, rows: np.ndarray

@@ -72,6 +72,7 @@ def upset_chance(
     a, b = label_chances(noise, labels)
     rate = check_range("error", error, 0, 1, "[]") * min(a + b, 1)
     size = check_count("size", size)
+    # Further from the mean, or with more votes, a term is below e**-750.
     reach = 40 * math.sqrt(size * rate) + 600
     most = min(size, size * rate + reach, 1500 / (a - b) ** 2)
     votes = np.arange(int(max(size * rate - reach, 0)), int(most) + 1)

@@ -279,7 +279,6 @@ def canonical_partition(
     for h in positions:
         columns = _predictions(hypotheses, h, X, labels).T
         for i, seen in enumerate(blocks):
-            numbers[h, i] = seen.setdefault(
-                columns[i].tobytes(), len(seen)
-            )
+            column = columns[i].tobytes()
+            numbers[h, i] = seen.setdefault(column, len(seen))
     return numbers

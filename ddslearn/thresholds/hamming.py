@@ -12,7 +12,7 @@ from ..engine.checks import check_range
 from .duel import check_goal, clarity, finite_size
 from .sharp import error_scale
 
-# %% ../../nbs/thresholds/hamming.ipynb #cell-4
+# %% ../../nbs/thresholds/hamming.ipynb #cell-5
 def sufficient_hamming(
     *, beta: float, epsilon: float, delta: float, noise: float
 ) -> int:

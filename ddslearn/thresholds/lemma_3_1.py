@@ -21,10 +21,8 @@ def union_size(
     noise: float,
 ) -> int:
     """Equation 1 of the threshold paper, with `events` in place of 2t."""
-    n, (epsilon, delta) = (
-        check_count("n", n, 1),
-        check_goal(epsilon, delta),
-    )
+    n = check_count("n", n, 1)
+    epsilon, delta = check_goal(epsilon, delta)
     a, b = label_chances(noise, labels)
     scale = finite_size(n / epsilon / (a - b))
     logarithm = math.log(events * n) - math.log(delta)

@@ -64,10 +64,9 @@ def hard_instance(
         raise ValueError(f"n must be at most {_MOST_VERTICES:,}, not {n}.")
     graph = nx.empty_graph(int(n))
     graph.add_edges_from((v, v + 1) for v in range(0, paired, 2))
+    coins = np.random.default_rng(rng).integers(2, size=paired)
     thresholds = np.ones(len(graph), np.int64)
-    thresholds[:paired] += np.random.default_rng(rng).integers(
-        2, size=paired
-    )
+    thresholds[:paired] += coins
     one_hot = Packed.zeros(paired + 1, len(graph))
     v = np.arange(paired, dtype=np.uint64)
     one_hot.words[v, v // 64] = 1 << v % 64
@@ -76,7 +75,7 @@ def hard_instance(
         ThresholdSystem(graph, thresholds), Finite(one_hot, weights)
     )
 
-# %% ../../nbs/thresholds/lower_bound.ipynb #cell-7
+# %% ../../nbs/thresholds/lower_bound.ipynb #cell-8
 def necessary(
     *, n: int, epsilon: float, delta: float = 0.1, noise: float
 ) -> int:

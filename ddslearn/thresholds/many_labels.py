@@ -33,12 +33,8 @@ def sufficient_elementwise(
     >>> dds.bounds.sufficient_elementwise(n=500, classes=17, **goal)
     153395
     """
-    n, (epsilon, delta) = (
-        check_count("n", n, 1),
-        check_goal(epsilon, delta),
-    )
+    n = check_count("n", n, 1)
+    epsilon, delta = check_goal(epsilon, delta)
     classes = check_count("classes", classes, 1)
-    size = (
-        n * error_scale(classes, delta, clarity(noise, labels)) / epsilon
-    )
-    return math.ceil(finite_size(size))
+    scale = error_scale(classes, delta, clarity(noise, labels))
+    return math.ceil(finite_size(n * scale / epsilon))

@@ -13,8 +13,11 @@ from .duel import check_goal, clarity, finite_size
 
 # %% ../../nbs/thresholds/sharp.ipynb #cell-5
 def error_scale(factor: int, delta: float, c: float) -> float:
-    """The mean error of a vertex, times q, is below this with
-    probability 1 - delta, if each has the tail factor * exp(-c q p)."""
+    """ln(e factor / delta) / c, the constant of the averaging lemma.
+
+    If each error has the tail factor * exp(-c q p), then their mean is
+    below this over q, with probability 1 - delta.
+    """
     delta = check_range("delta", delta, 0, 1)
     return (1 + math.log(factor) - math.log(delta)) / c
 
@@ -42,14 +45,12 @@ def sufficient(
     >>> dds.bounds.sufficient(n=1000, epsilon=0.1, delta=0.1, noise=0.2)
     199787
     """
-    n, (epsilon, delta) = (
-        check_count("n", n, 1),
-        check_goal(epsilon, delta),
-    )
+    n = check_count("n", n, 1)
+    epsilon, delta = check_goal(epsilon, delta)
     size = n * error_scale(2, delta, clarity(noise)) / epsilon
     return math.ceil(finite_size(size))
 
-# %% ../../nbs/thresholds/sharp.ipynb #cell-8
+# %% ../../nbs/thresholds/sharp.ipynb #cell-9
 def guaranteed_error(
     *, n: int, size: int, delta: float, noise: float
 ) -> float:

@@ -9,7 +9,7 @@ __all__ = ['degree_bound', 'theorem_3_2']
 from ..engine.checks import check_count
 from .lemma_3_1 import union_size
 
-# %% ../../nbs/thresholds/theorem_3_2.ipynb #cell-4
+# %% ../../nbs/thresholds/theorem_3_2.ipynb #cell-5
 def degree_bound(max_degree: int) -> int:
     """The Δ of the printed sizes, which are undefined below 1."""
     return max(check_count("max_degree", max_degree), 1)

@@ -90,12 +90,9 @@ def theorem_4_2(
     >>> dds.bounds.theorem_4_2(n=1000, max_degree=15, **goal)
     8968205
     """
-    n, (epsilon, delta) = (
-        check_count("n", n, 1),
-        check_goal(epsilon, delta),
-    )
-    logarithm = math.log(2 * degree_bound(max_degree) * n) - math.log(
-        delta
-    )
+    n = check_count("n", n, 1)
+    epsilon, delta = check_goal(epsilon, delta)
+    scores = n * degree_bound(max_degree)
+    logarithm = math.log(2 * scores) - math.log(delta)
     size = 8 * vote_cost(noise) * n / epsilon * logarithm
     return math.ceil(finite_size(size))

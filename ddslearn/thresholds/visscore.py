@@ -104,7 +104,7 @@ class VisScore(VotingLearner):
         _vote_by_score(counts.table, counts.starts, cutoffs, thresholds)
         return thresholds
 
-# %% ../../nbs/thresholds/visscore.ipynb #cell-12
+# %% ../../nbs/thresholds/visscore.ipynb #cell-13
 def vote_cost(noise: float) -> float:
     """K: that many visits divide the chance of a wrong vote by e."""
     noise = check_noise(noise)
