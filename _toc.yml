@@ -142,11 +142,14 @@ parts:
           - file: nbs/engine/coins
       - file: nbs/files/text
         sections:
+          - file: nbs/files/rows
+          - file: nbs/files/columns
           - file: nbs/files/listing
           - file: nbs/files/matrices
           - file: nbs/files/headings
           - file: nbs/files/edgelists
           - file: nbs/files/graphs
+          - file: nbs/files/matching
           - file: nbs/files/sheets
           - file: nbs/files/tables
           - file: nbs/files/series

@@ -2,8 +2,9 @@
 
 The command is a whole new process, with its imports, the graph and the printed table; pandas is
 timed warm, and only reads the two files. They hold 10,000 snapshots of ca-GrQc, or of a random
-graph of that size if ca-GrQc is not at hand. The other tables of states have 1,000 rows. Times
-are the best of three, with the files in the page cache.
+graph of that size if ca-GrQc is not at hand. The other tables of states have 1,000 rows, and a
+series in long form has 1,000,000. For a series, pandas also pivots the rows and pairs the times,
+with no checks. Times are the best of three, with the files in the page cache.
 """
 
 import subprocess
@@ -20,6 +21,7 @@ import pandas as pd
 import ddslearn as dds
 from benchmarks.inputs import random_graph, real_graphs
 from benchmarks.timing import duration, race, ratio
+from ddslearn.files.series import read_transitions
 from ddslearn.files.writing import write_snapshots
 
 Contest = tuple[str, Callable[[], object], str, Callable[[], object]]
@@ -50,7 +52,9 @@ def snapshots(folder: Path, n: int) -> Iterator[Contest]:
     )
     gaps = frame.astype(str).to_numpy()
     gaps = np.where(rng.random(gaps.shape) < 0.05, "", gaps)
-    for kind, table in (("0 and 1", frame), ("5% empty", gaps), ("True and False", frame > 0)):
+    named = frame.rename_axis("id").reset_index()
+    tables = {"0 and 1": frame, "named rows": named, "5% empty": gaps, "True and False": frame > 0}
+    for kind, table in tables.items():
         pd.DataFrame(table).to_csv(path, index=False)
         yield (
             f"read snapshots, {kind}",
@@ -60,14 +64,33 @@ def snapshots(folder: Path, n: int) -> Iterator[Contest]:
         )
 
 
+def long_series(folder: Path) -> Contest:
+    path, labels = folder / "series.csv", range(1000)
+    moments = pd.MultiIndex.from_product([range(100), range(10), labels])
+    states = np.random.default_rng(0).integers(2, size=len(moments))
+    pd.Series(states, moments.set_names(["run", "time", "vertex"]), name="state").to_csv(path)
+
+    def with_pandas() -> object:
+        wide = pd.read_csv(path).pivot(index=["run", "time"], columns="vertex", values="state")
+        return wide.drop(9, level="time"), wide.drop(0, level="time")
+
+    return (
+        "read a series in long form",
+        lambda: read_transitions(path, labels),
+        "`pandas.read_csv` and `pivot`",
+        with_pandas,
+    )
+
+
 def edge_list(folder: Path, name: str, graph: nx.Graph) -> Contest:
     path = folder / "graph.txt"
     nx.write_edgelist(graph, path, data=False)
+    kind = type(next(iter(graph)))
     return (
         f"read an edge list, {name}",
         lambda: dds.read_graph(path),
         "`networkx.read_edgelist`",
-        lambda: nx.read_edgelist(path, nodetype=int),
+        lambda: nx.read_edgelist(path, nodetype=kind),
     )
 
 
@@ -77,6 +100,9 @@ def contests(folder: Path) -> Iterator[Contest]:
     graph = graphs.get(name) or random_graph(5242, 6)
     yield whole_command(folder, name, graph)
     yield from snapshots(folder, len(graph))
+    yield long_series(folder)
+    graphs[f"{name} with names"] = nx.relabel_nodes(graph, "person-{}".format)
+    graphs["karate club"] = nx.karate_club_graph()
     for name, graph in graphs.items():
         yield edge_list(folder, name, graph)
 

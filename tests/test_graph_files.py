@@ -71,8 +71,10 @@ def test_an_edge_list_reads_the_same_however_it_is_saved(read, text):
         "person,friend\n2,10\n1,2\n1,10\n",
         "My small network\nu v\n2 10\n1 2\n1 10\n",
         ",0,1\n0,2,10\n1,1,2\n2,1,10\n",
+        "Wave 1, spring\n2;10;0,5\n1;2;1,5\n1;10;2,5\n",
         "2;10;0,5\n1;2;1,5\n1;10;2\n",
         "2 10 {'a': 1, 'b': 2}\n1 2 {}\n1 10 {'a': 3}\n",
+        '"","X1","X2","X10"\n"1",0,1,1\n"2",0,0,1\n"10",0,0,0\n',
         "2.0,10\n1,2\n1.0,10.0\n",
         "2.000e+00 1.000e+01\n1.000e+00 2.000e+00\n1.000e+00 1.000e+01\n",
         "# ToNodeId\tFromNodeId\n10\t2\n2\t1\n10\t1\n",
@@ -202,6 +204,13 @@ def test_direction(read, text, options, arcs):
 
 def test_leading_zeros_keep_labels_apart(read):
     assert list(read("007 1\n7 01\n1e3 1\n")) == ["007", "1", "7", "01", "1e3"]
+    assert list(read("007 1\n7 01\n")) == ["007", "1", "7", "01"]
+    assert list(read(f"{2**64} 1\n")) == [1, 2**64]
+
+
+def test_a_wide_matrix_is_known_from_its_first_rows(read):
+    graph = nx.gnp_random_graph(300, 0.02, seed=0)
+    assert nx.utils.graphs_equal(read(nx.to_pandas_adjacency(graph).to_csv()), graph)
 
 
 def test_a_hash_inside_a_label_starts_no_remark(read):

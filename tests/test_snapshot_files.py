@@ -2,6 +2,8 @@
 
 import csv
 import io
+import zipfile
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -53,6 +55,7 @@ def cells(frame, labels=LABELS):
         "Wave 1, spring\n\n" + CLEAN,
         "Wave 1,,\n,,\n" + CLEAN,
         "# " + CLEAN,
+        CLEAN.replace("Zoë Lee", '"Zoë\nLee"'),
         HEADER + BODY.replace("1", "TRUE").replace("0", "false"),
         HEADER + BODY.replace(",,", ",NA,"),
         FRAME.to_csv(),
@@ -110,7 +113,7 @@ def test_blocks_of_different_kinds_keep_their_rows_and_lines(save):
     table = dds.read_snapshots(save("\n".join(rows)))
     assert cells(table, list(range(2000))) == states.tolist()
     rows[1250] += "0" if rows[1250][-1] == "1" else "2"
-    with pytest.raises(ValueError, match="line 1251: vertex '1999'"):
+    with pytest.raises(ValueError, match="line 1251: vertex 1999"):
         dds.read_snapshots(save("\n".join(rows)))
 
 
@@ -181,6 +184,27 @@ def test_a_number_may_be_spelled_otherwise_if_it_means_one_vertex(save):
         dds.read_snapshots(save("7,a\n0,1\n"), ["007", "07", "a"])
 
 
+def test_titles_that_r_has_respelled(save):
+    labels = [1, 2, "007", "NA", "Zoë Lee"]
+    path = save('"","X2","X1","X007","NA.","Zoë.Lee"\n"1",0,1,NA,TRUE,FALSE\n')
+    assert cells(dds.read_snapshots(path, labels), labels) == [[1, 0, 9, 1, 0]]
+    assert list(dds.read_snapshots(save("X1,1\n0,1\n"), [1, "X1"])) == ["X1", 1]
+    for titles, labels in (("X1,X2,X3", [0, 1, 2]), ("a.b,c", ["a b", "a-b", "c"])):
+        with pytest.raises(ValueError, match="is not a vertex"):
+            dds.read_snapshots(save(titles + "\n0,1\n"), labels)
+
+
+def test_a_stray_cell_makes_no_header(save):
+    with pytest.raises(ValueError, match="line 2: it has 3 cells, not 2"):
+        dds.read_snapshots(save("a,b\n0,1,1\n1,0\n1,1\n"))
+
+
+def test_no_block_ends_inside_a_quotation(save):
+    row = '0,1,"' + "a remark\n" * 50 + '"\n'
+    table = dds.read_snapshots(save("a,b,note\n" + "0,1,fine\n" * 50 + row * 1950), ["a", "b"])
+    assert cells(table, ["a", "b"]) == [[0, 1]] * 2000
+
+
 @pytest.mark.parametrize("row", ["0,2", "0;1", "0-1", "011"])
 def test_a_row_of_the_plain_length_is_still_checked(save, row):
     with pytest.raises(ValueError, match="line 4"):
@@ -235,6 +259,32 @@ def test_a_doubtful_series_is_refused(save, text, message):
         read_transitions(save(text), LABELS)
 
 
+def test_a_long_file_of_several_blocks_keeps_its_rows_and_lines(save):
+    states = np.random.default_rng(0).integers(2, size=(150, 1000))
+    rows = ["time,vertex,state", *(f"{t},{v},{x}" for (t, v), x in np.ndenumerate(states))]
+    X, Y = read_transitions(save("\n".join(rows)), range(1000))
+    assert np.array_equal(X, states[:-1]) and np.array_equal(Y, states[1:])
+    rows[140_000] = "139,a stranger,1"
+    with pytest.raises(ValueError, match="line 140001: 'a stranger' is not a vertex"):
+        read_transitions(save("\n".join(rows)), range(1000))
+
+
+@pytest.mark.parametrize(
+    "rows, message",
+    [
+        ("b,3\n\na,3\nc,3", "line 4: the threshold of vertex 'a' must .* 0 to 2, not 3"),
+        ("a,1\nb,0.5\nc,1", "line 3: the threshold of vertex 'b' must be a whole number"),
+        ("a,1\nb,many\nc,1", "line 3: the threshold 'many' is no number"),
+        ("a,1\nb,1\na,1", "line 4: 'a' has a second row"),
+        ("a,1\n,1", "line 3: the vertex is missing"),
+        ("a,1\nb,1", "nothing for vertex 'c'"),
+    ],
+)
+def test_a_bad_threshold_is_named_with_its_line(save, rows, message):
+    with pytest.raises(ValueError, match=f"states.csv.*{message}"):
+        read_thresholds(save("vertex,threshold\n" + rows), nx.path_graph("abc"))
+
+
 AWKWARD = ["NA", "007", "7", "-3", "time", "run", "id", "vertex", "state", "0", "1", "# a", "1.0"]
 LABEL = st.sampled_from(AWKWARD) | st.text("=+-@'\",;| #%{}aé01", min_size=1, max_size=4).map(tidy)
 
@@ -255,6 +305,25 @@ def test_what_we_write_reads_back_and_holds_no_formula(tmp_path_factory, labels)
     thresholds = states[0].tolist()
     write_table(pd.DataFrame({"vertex": labels, "threshold": thresholds}), path)
     assert read_thresholds(path, nx.empty_graph(labels)).thresholds.tolist() == thresholds
+
+
+def test_a_label_like_a_number_is_quoted_and_unchanged(capsys):
+    write_table(pd.DataFrame({"vertex": ["007", "1e3", 7], "threshold": 1}))
+    assert capsys.readouterr().out == 'vertex,threshold\n"007",1\n"1e3",1\n7,1\n'
+
+
+def test_a_workbook_holds_labels_as_text_and_no_formula(tmp_path):
+    labels, path = ["007", "SEPT1", "=1+1", "{=1+1}", "Zoë", 10**17 + 1], tmp_path / "a.xlsx"
+    write_table(pd.DataFrame({"vertex": labels, "noise": [0.25, *[np.nan] * 5]}), path)
+    with zipfile.ZipFile(path) as book:
+        texts = list(ElementTree.parse(book.open("xl/sharedStrings.xml")).getroot().itertext())
+        sheet = ElementTree.parse(book.open("xl/worksheets/sheet1.xml"))
+    found = {
+        cell.get("r"): texts[int(cell[0].text)] if cell.get("t") == "s" else float(cell[0].text)
+        for cell in sheet.iterfind(".//{*}c")
+    }
+    column = {f"A{i}": str(label) for i, label in enumerate(["vertex", *labels], 1)}
+    assert found == column | {"B1": "noise", "B2": 0.25}
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(save):

@@ -11,10 +11,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterator
 from numbers import Integral
-from pathlib import Path
 
-from .text import OPENERS, PathLike, fault, open_text
-from .writing import replacing
+from .text import PathLike, fault, open_text
+from .writing import write_bytes
 from ..juntas.boolean import BooleanNetwork
 from ..juntas.rules import CONSTANTS, NAME, Rule, symbols_of
 from ..model.labels import Labels
@@ -106,10 +105,7 @@ def read_bnet(
         try:
             target, rule, names = _read_rule(cells)
         except ValueError as error:
-            cause = str(error).removesuffix(".")
-            raise fault(
-                path, number, cause[0].lower() + cause[1:]
-            ) from None
+            raise fault(path, number, str(error)) from None
         if rules.setdefault(target, rule) != rule:
             raise fault(path, number, f"{target!r} has a second rule")
         for name in names:
@@ -202,6 +198,4 @@ def write_bnet(
         if label in guesses:
             lines.append("# A guess, which the data do not support:")
         lines.append(f"{names[label]}, {formula}")
-    opener = OPENERS.get(Path(path).suffix.lower(), open)
-    with replacing(path) as temporary, opener(temporary, "wb") as stream:
-        stream.write("\n".join([*lines, ""]).encode())
+    write_bytes(path, ["\n".join([*lines, ""]).encode()])

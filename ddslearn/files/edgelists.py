@@ -6,7 +6,6 @@
 __all__ = ['parse_edge_list']
 
 # %% ../../nbs/files/edgelists.ipynb #cell-2
-import io
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,61 +13,61 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .columns import each
 from .headings import END_TITLES, EdgeRows, find_edges
 from .listing import Listing, check_claim
 from .matrices import parse_square
-from ddslearn.files.text import (
-    PathLike,
-    Table,
-    each,
-    fault,
-    is_filled,
-    is_number,
-    keyword,
-    label_in,
-    typed,
-)
+from .rows import Table
+from .text import PathLike, fault, is_number, keyword, typed
 
 # %% ../../nbs/files/edgelists.ipynb #cell-4
 _KIND = r"(?i)%\s*(a?sym|bip)\b|#\s*((?:un)?directed)\b(?! *[:=])"
 
 
 class _Comments(NamedTuple):
-    lines: dict[int, str]
     kind: str  # KONECT's "sym", "asym" or "bip"; SNAP's "(un)directed"
     size: int  # of a KONECT graph, whose vertices are 1 to size
+    backwards: bool  # whether they title the columns target first
+    tags: dict[int, str]  # by line, those that start like a #hashtag
 
     @property
-    def backwards(self) -> bool:
-        """Whether they title the columns target first."""
-        words = (re.findall(r"\w+", line) for line in self.lines.values())
-        pairs = (tuple(map(keyword, line[1::-1])) for line in words)
-        return any(pair in END_TITLES for pair in pairs)
+    def directed(self) -> bool | None:
+        return self.kind in ("asym", "directed") if self.kind else None
 
 
 def _take_comments(path: PathLike, text: str) -> tuple[str, _Comments]:
     """The text with its comments blanked out, and what they say."""
     pieces = re.split(r"\n[ \t]*([#%].*)", "\n" + text)
-    comments, number, kind, size = {}, 0, "", 0
+    number, kind, size, backwards, tags = 0, "", 0, False, {}
     for above, line in zip(pieces[:-1:2], pieces[1::2], strict=True):
         number += above.count("\n") + 1
-        comments[number] = line
+        words = tuple(map(keyword, re.findall(r"\w+", line)[:2]))
+        backwards |= words[::-1] in END_TITLES
+        if re.match(r".\w", line):
+            tags[number] = line
         if said := re.match(_KIND, line):
             kind = kind or (said[1] or said[2]).lower()
         elif said := re.match(r"#\s*Nodes:\s*(\d{1,99})", line):
             check_claim(path, number, int(said[1]))
         elif kind and (said := re.match(r"%\s*\d+\s+(\d{1,99})\s", line)):
             size = check_claim(path, number, int(said[1]))
-    return "\n".join(pieces[::2])[1:], _Comments(comments, kind, size)
+    text = "\n".join(pieces[::2])[1:]
+    # networkx's attributes may follow an edge, and a remark its numbers.
+    text = re.sub(r"(?m)\{(?<=\s\{)('.*)?\}$", "", text)
+    if "# " in text:
+        text = re.sub(
+            r"(?m)^([ \t]*\d+[ \t]+\d[-\d. \t]*)# .*", r"\1", text
+        )
+    return text, _Comments(kind, size, backwards, tags)
 
 # %% ../../nbs/files/edgelists.ipynb #cell-6
 def _check_comments(
     table: Table, comments: _Comments, first: int, vertices: Iterable[Any]
 ) -> None:
     width = len(table.head[-1][1])
-    for number, line in comments.lines.items():
+    for number, line in comments.tags.items():
         cells = line.split(table.delimiter.strip(" ") or None)
-        if not re.match(r".\w", line) or not len(cells) == width > 1:
+        if not len(cells) == width > 1:
             continue
         texts = set(map(str, vertices))
         tagged = any(text[0] == line[0] for text in texts)
@@ -80,70 +79,92 @@ def _check_comments(
             raise fault(table.path, number, cause)
 
 # %% ../../nbs/files/edgelists.ipynb #cell-8
-def _check_lone(table: Table, text: str, rows: EdgeRows) -> None:
-    last = max(rows.ends)
-    lone = rows.frame.index[~is_filled(rows.frame[last])]
+def _check_short(table: Table, text: str, edges: EdgeRows) -> None:
+    rows, last = edges.rows, max(edges.ends)
+    lone = rows.lines[rows.cells[last] == ""]
     lines = text.split("\n") if len(lone) else []
     for line in lone:
-        [(_, cells)] = table.rows([lines[line - 1]], line)
+        [(_, cells)] = table.rows(lines[line - 1], line)
         if len(cells) <= last or keyword(cells[0]) in ("total", "sum"):
             cause = f"an edge needs two ends, but this is {cells[0]!r}"
             raise fault(table.path, line, cause)
 
 
-def _check_extras(table: Table, rows: EdgeRows) -> None:
-    frame, width = rows.frame, len(rows.titles)
-    for j in frame.columns[max(2, width) :]:
-        wrong = filled = is_filled(frame[j])
-        if not width and filled.any():
-            wrong = filled & ~each(frame[j], is_number, bool)
-            if table.delimiter == " ":  # at most a weight and a time
-                wrong |= filled & (j > 3)
-            elif filled.all():  # a column of remarks
+def _check_long(table: Table, edges: EdgeRows) -> None:
+    rows, spaces = edges.rows, table.delimiter == " "
+    cause = (
+        "{!r} is one cell too many; put quotes "
+        f"around a label that holds {table.delimiter!r}"
+    )
+    for j in range(max(2, len(edges.titles)), len(rows.cells)):
+        wrong = rows.cells[j] != ""
+        # With no header there may be a weight and a time, or remarks.
+        if not edges.titles and not (spaces and j > 3):
+            if wrong.all() and not spaces:
                 continue
-        if wrong.any():
-            line = frame.index[wrong.argmax()]
-            cause = (
-                f"{frame[j][line]!r} is one cell too many; put quotes "
-                f"around a label that holds {table.delimiter!r}"
-            )
-            raise fault(table.path, line, cause)
+            wrong &= ~each(rows.cells[j], is_number)
+        rows.refuse(wrong, j, cause)
+    for j in edges.ends:
+        if "\n" in "".join(rows.cells[j].categories.tolist()):
+            broken = each(rows.cells[j], lambda cell: "\n" in cell)
+            rows.refuse(broken, j, "a quotation runs past the line")
 
 # %% ../../nbs/files/edgelists.ipynb #cell-10
+def _number(
+    labels: Any, whole: bool, size: int
+) -> tuple[list[Any], np.ndarray]:
+    """The vertices, and the position of each label among them."""
+    every = pd.Index(labels, None if whole else object)
+    if whole and size:
+        every = pd.Index([*labels, *range(1, size + 1)])
+    found, vertices = pd.factorize(every, sort=whole)
+    return vertices.tolist(), found[: len(labels)]
+
+
 def _number_ends(
-    table: Table, starts: pd.Series, ends: pd.Series, comments: _Comments
+    starts: pd.Categorical, ends: pd.Categorical, comments: _Comments
 ) -> tuple[list[Any], np.ndarray]:
     """The labels, and each row's two positions among them, or -1."""
-    # KONECT numbers each side of a bipartite graph from 1.
-    sides, size = (
-        "LR" if comments.kind == "bip" else ("", ""),
-        comments.size,
-    )
-    cells = [
-        side + cell
-        for side, column in zip(sides, (starts, ends), strict=True)
-        for cell in column.cat.categories.tolist()
-    ]
-    offset = np.array([0, len(starts.cat.categories)])
-    codes = np.column_stack([starts.cat.codes, ends.cat.codes]) + offset
+    left, right = starts.categories.to_numpy(), ends.categories.to_numpy()
+    if comments.kind == "bip":  # KONECT numbers each side from 1
+        left, right = "L" + left, "R" + right
+    codes = np.column_stack([starts.codes, ends.codes]) + [0, len(left)]
     order, seen = pd.factorize(codes.ravel())  # by first appearance
-    spelling, distinct = pd.factorize(np.array(cells, object)[seen])
-    order, names = spelling[order], distinct.tolist()
-    if not re.fullmatch("[0-9A-Za-z]*", "".join(names)):
-        if broken := [i for i, x in enumerate(names) if "\n" in x.strip()]:
-            line = starts.index[(order == broken[0]).argmax() // 2]
-            raise fault(table.path, line, "a quotation runs past the line")
-        names = list(map(label_in, names))
-    named = np.array(list(map(bool, names)))
-    labels = list(typed(list(filter(None, names))))
+    names = np.concatenate([left, right])[seen]
+    named = names != ""
+    labels = typed(names[named].tolist())
     whole = bool(labels) and isinstance(labels[0], int)
-    every = pd.Index(
-        [*labels, *range(1, size * whole + 1)], None if whole else object
-    )
-    found, vertices = pd.factorize(every, sort=whole)
     position = np.full(len(names), -1)
-    position[named] = found[: len(labels)]
-    return vertices.tolist(), position[order].reshape(-1, 2)
+    vertices, position[named] = _number(labels, whole, comments.size)
+    return vertices, position[order].reshape(-1, 2)
+
+
+def _parse_table(
+    table: Table,
+    text: str,
+    comments: _Comments,
+    header: bool | None,
+    columns: Sequence[str] | None,
+) -> Listing:
+    rows, titles, (u, v) = edges = find_edges(table, header, columns)
+    _check_short(table, text, edges)
+    _check_long(table, edges)
+    if not titles and comments.backwards:
+        u, v = v, u
+    vertices, pairs = _number_ends(rows.cells[u], rows.cells[v], comments)
+    _check_comments(table, comments, rows.lines[0], vertices)
+    directed = comments.directed
+    if "type" in titles:  # as Gephi writes it
+        kinds = each(rows.cells[titles.index("type")], keyword, object)
+        arcs, both = kinds == "directed", kinds == "undirected"
+        if (arcs | both).all():
+            pairs = np.vstack([pairs, pairs[both, ::-1]])
+            directed = bool(arcs.any())
+    return Listing(vertices, pairs[np.minimum(*pairs.T) >= 0], directed)
+
+# %% ../../nbs/files/edgelists.ipynb #cell-12
+_NUMBER = "(?:[1-9][0-9]{0,17}|0)"
+_OTHER_LINE = re.compile(rf"\n(?!{_NUMBER}[ \t,]{_NUMBER} ?\n|\n|\Z)")
 
 
 def parse_edge_list(
@@ -154,33 +175,19 @@ def parse_edge_list(
 ) -> Listing:
     """The graph in a SNAP, KONECT or CSV edge list, or a square table."""
     text, comments = _take_comments(path, text)
-    # networkx's attributes may follow an edge, and a remark its numbers.
-    text = re.sub(r"(?m)\{(?<=\s\{)('.*)?\}$", "", text)
-    if "# " in text:
-        text = re.sub(
-            r"(?m)^([ \t]*\d+[ \t]+\d[-\d. \t]*)# .*", r"\1", text
+    if (
+        text.strip()
+        and not (header or columns or comments.tags or comments.backwards)
+        and comments.kind != "bip"
+        and not _OTHER_LINE.search(f"\n{text}\n")
+    ):
+        lines = text.replace(",", " ").split("\n")
+        ends = np.loadtxt(lines, np.int64).ravel()
+        vertices, positions = _number(ends, True, comments.size)
+        return Listing(
+            vertices, positions.reshape(-1, 2), comments.directed
         )
     konect = comments.kind in ("sym", "asym", "bip")
-    table = Table(path, io.StringIO(text), " " if konect else "")
-    if not columns and (square := parse_square(table)):
-        return square
-    rows = find_edges(table, header, columns)
-    _check_lone(table, text, rows)
-    _check_extras(table, rows)
-    starts, ends = (rows.frame[j] for j in rows.ends)
-    if not rows.titles and comments.backwards:
-        starts, ends = ends, starts
-    vertices, pairs = _number_ends(table, starts, ends, comments)
-    _check_comments(table, comments, starts.index[0], vertices)
-
-    directed = (
-        comments.kind in ("asym", "directed") if comments.kind else None
-    )
-    if "type" in rows.titles:  # as Gephi writes it
-        kinds = rows.frame[rows.titles.index("type")]
-        arcs = each(kinds, lambda x: keyword(x) == "directed", bool)
-        both = each(kinds, lambda x: keyword(x) == "undirected", bool)
-        if (arcs | both).all():
-            pairs = np.vstack([pairs, pairs[both, ::-1]])
-            directed = bool(arcs.any())
-    return Listing(vertices, pairs[np.minimum(*pairs.T) >= 0], directed)
+    table = Table(path, text, " " if konect else "")
+    square = None if columns else parse_square(table, text)
+    return square or _parse_table(table, text, comments, header, columns)

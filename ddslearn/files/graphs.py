@@ -18,10 +18,11 @@ import networkx as nx
 from .edgelists import parse_edge_list
 from .listing import Listing, check_claim, to_graph
 from .matrices import parse_matrix_market
+from .rows import Table
 from ddslearn.files.text import (
     OPENERS,
+    Fault,
     PathLike,
-    Table,
     fault,
     open_text,
     tidy,
@@ -29,6 +30,9 @@ from ddslearn.files.text import (
 )
 
 # %% ../../nbs/files/graphs.ipynb #cell-4
+_GML_START = r"(?m)^[ \t]*graph\s*\["
+
+
 def _listing(
     path: PathLike,
     names: dict[Any, Any],
@@ -72,8 +76,11 @@ def _parse_graphml(path: PathLike, text: str) -> Listing:
     return _parsed(path, graph, ["name", "label"] if numbered else [])
 
 # %% ../../nbs/files/graphs.ipynb #cell-6
+_PAJEK_SECTION = r"\*(network|matrix|(arcs|edges)(list)?)"
+
+
 def _parse_pajek(path: PathLike, text: str) -> Listing:
-    lines = re.sub(r"(?m)^[ \t]*%.*", "", text).split("\n")
+    text = re.sub(r"(?m)^[ \t]*%.*", "", text)
     names: dict[int, str] = {}
     edges: list[tuple[int, int]] = []
     section, directed, row = "", False, 0
@@ -84,7 +91,7 @@ def _parse_pajek(path: PathLike, text: str) -> Listing:
             raise fault(path, number, cause)
         return int(cell)
 
-    for number, cells in Table(path, lines, " ").rows(lines, 1):
+    for number, cells in Table(path, text, " ").rows(text, 1):
         if not cells:
             continue
         if cells[0].startswith("*"):
@@ -117,8 +124,6 @@ def _parse_pajek(path: PathLike, text: str) -> Listing:
 
 # %% ../../nbs/files/graphs.ipynb #cell-8
 MAX_CHARACTERS = 1 << 29
-_GML_START = r"(?m)^[ \t]*graph\s*\["
-_PAJEK_SECTION = r"\*(network|matrix|(arcs|edges)(list)?)"
 _PAJEK_START = r"(?im)^[ \t]*\*vertices\b"
 _FORMATS: list[tuple[str, str, str, Callable[[Any, str], Listing]]] = [
     ("Matrix Market", ".mtx", r"\A\s*%%MatrixMarket", parse_matrix_market),
@@ -153,9 +158,9 @@ def _parse(
         if ending == suffix or re.search(start, text[:10_000]):
             try:
                 return parser(path, text)
+            except Fault:
+                raise
             except _MALFORMED as error:
-                if str(error).startswith(str(path)):
-                    raise
                 detail = " ".join(str(error).split())[:200].rstrip(".")
                 cause = f"this is not valid {name} ({detail})"
                 raise fault(path, None, cause) from None

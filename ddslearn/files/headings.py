@@ -12,18 +12,10 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ddslearn.files.text import (
-    ROW_TITLES,
-    Row,
-    Table,
-    each,
-    fault,
-    is_filled,
-    is_number,
-    keyword,
-)
+from .columns import Columns, read_columns
+from .rows import Table
+from .text import ROW_TITLES, fault, is_number, keyword
 
 # %% ../../nbs/files/headings.ipynb #cell-4
 _ROLES = [
@@ -42,34 +34,30 @@ END_TITLES = [
 ]
 
 # %% ../../nbs/files/headings.ipynb #cell-6
-def _uses(
-    frame: pd.DataFrame, columns: Sequence[int], word: str
-) -> np.ndarray:
+def _uses(rows: Columns, columns: Sequence[int], word: str) -> np.ndarray:
     """For each row, how many of the columns hold a word."""
-    return np.sum(
-        [
-            each(frame[j], lambda x: x.strip() == word, bool)
-            for j in columns
-        ],
-        0,
-    )
+    return np.sum([rows.cells[j] == word for j in columns], axis=0)
 
 
 def _titled_ends(
-    table: Table, frame: pd.DataFrame, columns: Sequence[str] | None
+    table: Table, rows: Columns, columns: Sequence[str] | None
 ) -> tuple[int, list[int]] | None:
     """How many rows are headings, and the columns with known titles."""
     wanted = [tuple(map(keyword, columns))] if columns else END_TITLES
-    rows = [list(map(keyword, cells)) for _, cells in table.head]
-    for (i, titles), pair in product(enumerate(rows), wanted):
-        if pair[0] not in titles or pair[1] not in titles:
+    head = [list(map(keyword, cells)) for _, cells in table.head]
+    words = set().union(*head)
+    wanted = [pair for pair in wanted if words.issuperset(pair)]
+    for (i, titles), pair in product(enumerate(head), wanted):
+        if not set(pair) <= set(titles):
             continue
         ends = [titles.index(title) for title in pair]
-        words = [table.head[i][1][j].strip() for j in ends]
-        one, two = (_uses(frame, ends, word) for word in words)
+        one, two = (_uses(rows, ends, table.head[i][1][j]) for j in ends)
         kin = pair[0][:-1] + r"(0|[3-9]|\d\d+)"  # node3, after node2
-        kin_seen = any(re.fullmatch(kin, x) for row in rows for x in row)
-        if columns or (one == two).all() and not kin_seen:
+        if (
+            columns
+            or (one == two).all()
+            and not any(re.fullmatch(kin, word) for word in words)
+        ):
             return i + 1, ends
     if columns:
         cause = f"no header has the columns {' and '.join(columns)}"
@@ -79,13 +67,13 @@ def _titled_ends(
 # %% ../../nbs/files/headings.ipynb #cell-8
 def _is_unlike(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row is wider than the rest, or has words over numbers."""
-    filled = list(filter(str.strip, cells))
+    filled = list(filter(None, cells))
     if len(filled) > max(map(len, below)):
         return True
     return not any(map(is_number, filled[:2])) and any(
         all(row[j:] and is_number(row[j]) for row in below)
         for j, cell in enumerate(cells)
-        if cell.strip() and not is_number(cell)
+        if cell and not is_number(cell)
     )
 
 
@@ -110,68 +98,67 @@ def _continues(pair: list[str], labels: set[str]) -> bool:
     return ours <= theirs
 
 
-def _is_header(
-    cells: list[str], below: list[list[str]], rest: list[Row]
+def _looks_like_header(
+    cells: list[str], below: list[list[str]], labels: set[str]
 ) -> bool | None:
-    """Whether a row is one, if its labels never recur. None is doubt."""
-    pair = [cell.strip() for cell in cells if cell.strip()][:2]
-    words = list(map(keyword, pair))
-    labels = {cell.strip() for _, row in rest for cell in row[:2]}
+    """Whether a row does, above some rows and labels. None is doubt."""
+    pair = list(filter(None, cells))[:2]
+    nouns = all(_NOUN.fullmatch(keyword(cell)) for cell in pair)
     if all(map(is_number, pair)):  # pandas titles its columns 0 and 1
         return pair == ["0", "1"] and set(map(is_number, labels)) == {
             False
         }
     if not below:
-        return all(map(_NOUN.fullmatch, words))
+        return nouns
     if _is_unlike(cells, below):
         return True
     if _continues(pair, labels):
         return False
-    if all(map(_NOUN.fullmatch, words)):
+    if nouns:
         return True
-    if " ".join(words) in _STAND_INS:
-        letters = len(pair[0]) == 1 and any(
-            len(x) == 1 and x.isalpha() for x in labels
-        )
-        return None if letters else True
+    if " ".join(map(keyword, pair)) in _STAND_INS:
+        letters = any(len(x) == 1 and x.isalpha() for x in labels)
+        return None if letters and len(pair[0]) == 1 else True
     weighted = len(cells) == len(below[0]) > 2 and is_number(cells[2])
     return False if weighted else None
 
-
+# %% ../../nbs/files/headings.ipynb #cell-10
 def _count_headings(
-    table: Table, frame: pd.DataFrame, header: bool | None
+    table: Table, rows: Columns, header: bool | None
 ) -> int:
     """How many of the first rows are titles or the header."""
+    head = [cells for _, cells in table.head]
     found = False  # a header, after which only evidence drops a row
-    for i, (line, cells) in enumerate(table.head):
-        pair = [cell.strip() for cell in cells if cell.strip()][:2]
-        later = table.head[max(i + 1, len(table.head) // 2) :]
-        below = [row for _, row in later if row[1:] and all(row[:2])]
-        if len(pair) < 2 and not found:
+    for i, cells in enumerate(head):
+        pair = list(filter(None, cells))[:2]
+        if len(pair) < 2 and not found:  # a title
             continue
         if len(pair) < 2 or header is False:
-            return i + bool(header and not found)
-        verdict = _is_header(cells, below, table.head[i + 1 :])
+            return i
+        later = head[max(i + 1, len(head) // 2) :]
+        below = [row for row in later if row[1:] and all(row[:2])]
+        labels = {cell for row in head[i + 1 :] for cell in row[:2]}
+        verdict = _looks_like_header(cells, below, labels)
         if verdict is not False and any(
-            _uses(frame, range(3), word)[i + 1 :].any() for word in pair
+            _uses(rows, range(3), word)[i + 1 :].any() for word in pair
         ):
             verdict = False
         if verdict or below and not (cells[0] or found):
             found = not below or len(cells) == len(below[0])
-        elif header and not found:
+        elif found or header is None and verdict is False:
+            return i
+        elif header:
             return i + 1
-        elif verdict is None and not found:
+        else:
             cause = (
                 f"{pair[0]!r} and {pair[1]!r} appear nowhere else, so "
                 "this may be a header or an edge; say which with "
                 "--header or --no-header (in Python, header=)"
             )
-            raise fault(table.path, line, cause)
-        else:
-            return i
-    return len(table.head)
+            raise fault(table.path, table.head[i][0], cause)
+    return len(head)
 
-# %% ../../nbs/files/headings.ipynb #cell-10
+# %% ../../nbs/files/headings.ipynb #cell-12
 _NOT_ENDS = ROW_TITLES - {"id"} | {
     "weight",
     "value",
@@ -181,54 +168,62 @@ _NOT_ENDS = ROW_TITLES - {"id"} | {
 }
 
 
+def _third_may_be_an_end(values: list[set[str]], counting: bool) -> bool:
+    """Going by the cells of each column, and whether the first counts."""
+    one, two, three = values[:3]
+    if names := {x for x in three if x and not is_number(x)}:
+        if 2 * len(names & (one | two)) >= len(names):
+            return True
+        counting = not one & two  # it names the rows in its own way
+    return counting and "" not in three and bool(two & three)
+
+
 def _untitled_ends(
-    table: Table, titles: list[str], frame: pd.DataFrame
+    titles: list[str], rows: Columns, delimiter: str
 ) -> list[int]:
-    values = [set(map(str.strip, frame[j].unique())) for j in frame]
-    if (
-        sum(len(x & {"0", "1"}) > len(x) / 2 for x in values)
-        > 2
-        < len(frame)
-    ):
+    """The columns of the two ends, if no familiar titles mark them."""
+    if not titles and (rows.cells[2] == "").all():
+        return [0, 1]
+    values, n = (
+        [set(column.unique().tolist()) for column in rows.cells],
+        len(rows.lines),
+    )
+    if n > 2 and sum(2 * len(x & {"0", "1"}) > len(x) for x in values) > 2:
         cause = (
             "this is not an edge list, and an adjacency matrix needs the "
             "same labels along the top and down the side"
         )
-        raise fault(table.path, frame.index[0], cause)
+        raise fault(rows.path, rows.lines[0], cause)
     free = [j for j, title in enumerate(titles) if title not in _NOT_ENDS]
     if len(free) == 2:
         return free
-    # A survey may list several friends in a row: id, friend1, friend2.
+    one, two, three = values[:3]
+    counts = len(one) == n > 2 and any(
+        one == set(map(str, range(k, k + n))) for k in (0, 1)
+    )
     stems = [title.rstrip("0123456789") for title in titles]
-    doubt = len(stems) > 2 and stems[:2].count(stems[2]) == 1
-    names = {x for x in values[2] if x and not is_number(x)}
-    doubt |= 2 * len(names & (values[0] | values[1])) >= len(names) > 0
-    doubt |= "weight" in titles[:2]
-    if is_filled(frame[2]).all():
-        (one, two, three), n = values[:3], len(frame)
-        if all(map(is_number, three)):
-            shifted = table.delimiter != " " and len(three) > 1 < n - 1
-            shifted = shifted and any(
-                one == set(map(str, range(k, k + n))) for k in (0, 1)
-            )
-        else:
-            shifted = not one & two
-        doubt |= bool(
-            shifted and two & three or free[2:] and not one & two
+    if (
+        "weight" in titles[:2]
+        # A survey may list several friends in a row: id, friend1, friend2.
+        or (stems[2:] and stems[:2].count(stems[2]) == 1)
+        # Of three candidates, the first two have no label in common.
+        or (free[2:] and "" not in three and not one & two)
+        or _third_may_be_an_end(
+            values, counts and len(three) > 1 and delimiter != " "
         )
-    if doubt:
+    ):
         cause = (
             "it is not clear which two columns hold the ends of an "
             "edge; give each edge a row, under source and target"
         )
-        raise fault(table.path, frame.index[0], cause)
+        raise fault(rows.path, rows.lines[0], cause)
     return [0, 1]
 
-# %% ../../nbs/files/headings.ipynb #cell-11
+# %% ../../nbs/files/headings.ipynb #cell-14
 class EdgeRows(NamedTuple):
     """The rows of an edge list that hold edges."""
 
-    frame: pd.DataFrame  # indexed by line
+    rows: Columns
     titles: list[str]  # none if there is no header
     ends: list[int]  # the two columns
 
@@ -237,17 +232,19 @@ def find_edges(
     table: Table, header: bool | None, columns: Sequence[str] | None
 ) -> EdgeRows:
     """Set the headings aside, and find the columns of the two ends."""
-    frame = table.columns(1)
+    rows = read_columns(table, 1)
     titled = (
-        None if header is False else _titled_ends(table, frame, columns)
+        None if header is False else _titled_ends(table, rows, columns)
     )
-    skip, ends = titled or (_count_headings(table, frame, header), [])
+    skip, ends = titled or (_count_headings(table, rows, header), [])
     above = table.head[skip - 1][1] if skip else []
     titles = list(map(keyword, above)) if any(above[1:]) else []
-    frame = frame.iloc[skip:]
+    rows = rows.take(slice(skip, None))
     if titles and not header:  # joined files repeat their header
-        frame = frame[(frame[0] != above[0]) | (frame[1] != above[1])]
-    if not len(frame):
+        rows = rows.take(
+            (rows.cells[0] != above[0]) | (rows.cells[1] != above[1])
+        )
+    if not len(rows.lines):
         raise fault(table.path, None, "there are no edges in it")
     if titles and all(
         len(cells) == len(titles) + 1 and cells[0] == str(i) and cells[-1]
@@ -256,6 +253,5 @@ def find_edges(
         titles, ends = ["", *titles], [j + 1 for j in ends]
     if not titled and len(titles) != len(table.head[-1][1]):
         titles = []  # it was the table's title
-    return EdgeRows(
-        frame, titles, ends or _untitled_ends(table, titles, frame)
-    )
+    ends = ends or _untitled_ends(titles, rows, table.delimiter)
+    return EdgeRows(rows, titles, ends)

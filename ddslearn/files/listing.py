@@ -7,12 +7,10 @@ __all__ = ['MAX_VERTICES', 'Listing', 'check_claim', 'to_graph']
 
 # %% ../../nbs/files/listing.ipynb #cell-2
 from collections.abc import Hashable, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
-import scipy.sparse as sp
 
 from .text import PathLike, fault
 
@@ -39,13 +37,9 @@ def check_claim(path: PathLike, line: int | None, vertices: int) -> int:
     return vertices
 
 # %% ../../nbs/files/listing.ipynb #cell-6
-def _fill(adjacency: Any, labels: np.ndarray, ids: Any, data: Any) -> None:
-    """Row v of `ids` holds the numbers, from 1, of the edges at v."""
-    neighbours = labels[ids.indices].tolist()
-    pairs = zip(neighbours, data[ids.data - 1].tolist(), strict=True)
-    degrees = np.diff(ids.indptr).tolist()
-    for row, degree in zip(adjacency.values(), degrees, strict=True):
-        row.update(islice(pairs, degree))
+def _is_mutual(edges: np.ndarray, n: int) -> bool:
+    """Whether every arc has its reverse."""
+    return set((edges @ [n, 1]).tolist()) == set((edges @ [1, n]).tolist())
 
 
 def to_graph(
@@ -53,26 +47,28 @@ def to_graph(
 ) -> nx.Graph:
     """The graph of a listing, with the options of `read_graph`."""
     n, declared = len(listing.vertices), listing.directed
-    u, v = np.asarray(listing.edges, np.intp).reshape(-1, 2).T
-    arcs = sp.csr_array((np.ones(len(u), bool), (u, v)), (n, n))
+    edges = np.asarray(listing.edges, np.int64).reshape(-1, 2)
     if directed is None:
-        directed = bool(declared and (arcs != arcs.T).nnz)
-    if not directed:
-        arcs = sp.triu(arcs + arcs.T)
-    elif declared is False:
-        arcs = arcs + arcs.T
-    ids = sp.csr_array(arcs.T if reverse else arcs)
-    ids.data = np.arange(1, ids.nnz + 1)
-    data = np.fromiter(
-        iter(dict, None), object, ids.nnz
-    )  # empty attributes
+        directed = bool(declared) and not _is_mutual(edges, n)
+    elif directed and declared is False:
+        edges = np.vstack([edges, edges[:, ::-1]])
+    starts, ends = edges.T[::-1] if reverse else edges.T
 
-    labels = np.fromiter(listing.vertices, object, n)
     graph: Any = nx.DiGraph() if directed else nx.Graph()
-    graph.add_nodes_from(labels.tolist())
-    if directed:
-        _fill(graph._succ, labels, ids, data)
-        _fill(graph._pred, labels, ids.T.tocsr(), data)
-    else:
-        _fill(graph._adj, labels, ids.maximum(ids.T), data)
+    labels = np.fromiter(listing.vertices, object, n)
+
+    def fill(table: dict[Hashable, Any]) -> np.ndarray:
+        """Give each vertex an empty dictionary."""
+        rows: list[Any] = [{} for _ in range(n)]
+        table.update(zip(listing.vertices, rows, strict=True))
+        return np.fromiter(rows, object, n)
+
+    fill(graph._node)
+    forward = fill(graph._adj)
+    backward = fill(graph._pred) if directed else forward
+    records = labels[starts], labels[ends], forward[starts], backward[ends]
+    for u, v, from_u, to_v in zip(
+        *map(np.ndarray.tolist, records), strict=True
+    ):
+        from_u[v] = to_v[u] = {}  # no attributes
     return graph

@@ -10,15 +10,13 @@ import io
 import re
 
 import numpy as np
-import scipy.io
-import scipy.sparse as sp
+import scipy  # which loads its parts only when they are used
 
 from .listing import Listing, check_claim
+from .rows import Table
 from ddslearn.files.text import (
     PathLike,
-    Table,
     fault,
-    label_in,
     number_in,
     typed,
 )
@@ -30,45 +28,50 @@ _MARKS = {"": 0.0, "-": 0.0, "false": 0.0, "x": 1.0, "true": 1.0}
 def _top(table: Table) -> tuple[int, list[str]] | None:
     """The line and the labels of a row that matches the first column."""
     for i, (line, titles) in enumerate(table.head[:-1], 1):
-        names = list(filter(None, map(label_in, titles)))
-        side = [label_in(cells[0]) for _, cells in table.head[i:]]
-        if {*names[:1]} - {*side} and len(titles) == len(table.head[i][1]):
-            names = list(filter(None, map(label_in, titles[1:])))
+        below = table.head[i][1]
+        if below[0] not in titles:  # R turns the title 1 into X1
+            titles = [re.sub(r"^X(?=\d)", "", title) for title in titles]
+        if below[0] not in titles or len(titles) < 3:
+            continue
+        side = [cells[0] for _, cells in table.head[i:]]
+        corner = titles[0] not in side and len(titles) == len(below)
+        names = list(filter(None, titles[corner:]))
         # Three edges with weights can look like a matrix of two.
         wide = len(set(names)) == len(names) > 1 + bool(titles[0])
-        tall = len(set(side)) == len(side) >= min(len(names), 20)
+        tall = len(set(side)) == len(side) >= min(len(names), 5)
         if wide and tall and set(side) <= set(names):
             return line, names
     return None
 
 
-def parse_square(table: Table) -> Listing | None:
+def parse_square(table: Table, text: str) -> Listing | None:
     """The graph in a labelled adjacency matrix; None for other tables."""
     if not (top := _top(table)):
         return None
-    names, path = top[1], table.path
-    position = {name: j for j, name in enumerate(names)}
+    (first, names), path = top, table.path
     if len(set(labels := typed(names))) < len(names):
-        raise fault(path, top[0], "two labels are the same number")
-    edges, unseen, n = [], set(names), len(names)
-    for line, row in table.rows(table.lines(top[0] + 1), top[0] + 1):
-        if not any(map(str.strip, row)):
+        raise fault(path, first, "two labels are the same number")
+    unseen = {name: u for u, name in enumerate(names)}
+    edges, n = [], len(names)
+    for line, row in table.rows(text, 1):
+        if line <= first or not any(row):
             continue
-        name = label_in(row[0])
-        if name not in unseen or len(row) <= n or any(row[n + 1 :]):
+        if row[0] not in unseen or len(row) <= n or any(row[n + 1 :]):
             raise fault(path, line, "this row does not fit the matrix")
-        unseen.remove(name)
-        for j, cell in enumerate(row[1 : n + 1]):
-            value = _MARKS.get(cell.strip().lower(), number_in(cell))
+        u, cells = unseen.pop(row[0]), row[1 : n + 1]
+        values = {
+            x: _MARKS.get(x.lower(), number_in(x))
+            for x in dict.fromkeys(cells)
+        }
+        for cell, value in values.items():
             if value is None:
                 raise fault(path, line, f"{cell!r} is not a number")
-            if value:
-                edges.append((position[name], j))
+        edges += [(u, v) for v, cell in enumerate(cells) if values[cell]]
     if unseen:
         raise fault(path, None, f"{min(unseen)!r} has no row")
     return Listing(labels, edges, True)
 
-# %% ../../nbs/files/matrices.ipynb #cell-7
+# %% ../../nbs/files/matrices.ipynb #cell-8
 def parse_matrix_market(path: PathLike, text: str) -> Listing:
     """The graph in a Matrix Market file."""
     data = re.sub(r"\n\s+", "\n", text.strip()).encode() + b"\n"
@@ -79,6 +82,6 @@ def parse_matrix_market(path: PathLike, text: str) -> Listing:
     if entries > len(data):
         cause = f"it is too short for the {entries:,} entries it claims"
         raise fault(path, None, cause)
-    matrix = sp.coo_array(scipy.io.mmread(io.BytesIO(data)))
+    matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data)))
     edges = np.column_stack(matrix.nonzero())
     return Listing(range(n), edges, symmetry == "general")

@@ -6,43 +6,35 @@
 __all__ = ['read_transitions']
 
 # %% ../../nbs/files/series.ipynb #cell-2
-from collections.abc import Collection, Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ddslearn.files.sheets import (
+from .columns import each, read_titled
+from ddslearn.files.matching import (
     BAD,
     RUN_TITLES,
     TIME_TITLES,
-    Codes,
-    Sheet,
     by_text,
     check_vertices,
+    code_of,
     not_a_state,
-    read_sheet,
 )
+from .rows import Row, Table
+from .sheets import Sheet, read_sheet
 from ddslearn.files.tables import (
     as_states,
     filled_rows,
     is_array,
     map_array,
 )
-from ddslearn.files.text import (
-    PathLike,
-    Table,
-    each,
-    fault,
-    keyword,
-    label_in,
-    open_text,
-)
+from .text import PathLike, fault, keyword, open_text, tidy
 from ..model.labels import Labels, label_index
 from ..model.series import transitions
 
 # %% ../../nbs/files/series.ipynb #cell-4
-_ROLES: dict[str, Collection[str]] = {
+_ROLES: dict[str, set[str]] = {
     "run": RUN_TITLES,
     "time": TIME_TITLES,
     "vertex": {"vertex", "node", "person", "agent", "label", "name", "id"},
@@ -63,9 +55,15 @@ def _column(path: PathLike, titles: list[str], role: str) -> int | None:
     return found[0] if found else None
 
 
-def _check_filled(path: PathLike, frame: pd.DataFrame, role: str) -> None:
-    if role in frame and (empty := frame[role] == "").any():
-        raise fault(path, empty.idxmax(), f"the {role} is missing")
+def _cut(
+    path: PathLike, runs: Any, lines: Any, step: Any
+) -> tuple[Any, Any]:
+    """`transitions`, for runs whose rows come from these lines."""
+    try:
+        return transitions(runs, step=step)
+    except ValueError as error:
+        line = lines[error.row] if hasattr(error, "row") else None
+        raise fault(path, line, str(error)) from None
 
 # %% ../../nbs/files/series.ipynb #cell-6
 def _moments(path: PathLike, sheet: Sheet) -> pd.DataFrame:
@@ -76,7 +74,8 @@ def _moments(path: PathLike, sheet: Sheet) -> pd.DataFrame:
     for role in ("run", "time"):
         if (j := _column(path, titles, role)) is not None:
             moments[role] = keys[titles.pop(j)]
-            _check_filled(path, moments, role)
+            if (empty := moments[role] == "").any():
+                raise fault(path, empty.idxmax(), f"the {role} is missing")
     for title in titles:
         if "run" not in moments and 1 < keys[title].nunique() < len(keys):
             cause = (
@@ -98,7 +97,9 @@ def _moments(path: PathLike, sheet: Sheet) -> pd.DataFrame:
     return moments
 
 
-def _wide_pairs(path: PathLike, sheet: Sheet, step: Any) -> Any:
+def _wide_pairs(
+    path: PathLike, sheet: Sheet, step: Any
+) -> tuple[Any, Any]:
     moments = _moments(path, sheet)
     codes = sheet.codes[np.searchsorted(sheet.lines, moments.index)]
     # Columns are numbered for now, as a vertex may be called "time".
@@ -107,70 +108,80 @@ def _wide_pairs(path: PathLike, sheet: Sheet, step: Any) -> Any:
         if "time" not in moments:
             moments["time"] = moments.groupby("run").cumcount()
         frame.index = pd.MultiIndex.from_frame(moments)
-    columns = label_index(sheet.vertices)
-    return [t.set_axis(columns, axis=1) for t in _cut(path, frame, step)]
-
-
-def _cut(path: PathLike, runs: Any, step: Any) -> tuple[Any, Any]:
-    try:
-        return transitions(runs, step=step)
-    except ValueError as error:
-        raise fault(path, None, str(error)) from None
+    X, Y = _cut(path, frame, moments.index, step)
+    X.columns = Y.columns = label_index(sheet.vertices)
+    return X, Y
 
 # %% ../../nbs/files/series.ipynb #cell-8
-def _long_header(table: Table, labels: Labels) -> Any:
+def _long_header(table: Table, labels: Labels) -> Row | None:
+    known = {tidy(str(v)) for v in labels}
     for line, cells in table.head:
-        known = by_text(labels, cells)
-        others = [x for x in cells if label_in(x) not in known]
+        others = [cell for cell in cells if cell not in known]
         words = set(map(keyword, others))
-        roles = {role for role in _ROLES if words & {*_ROLES[role]}}
-        narrow = (
-            "time" in roles and len(others) == len(cells) <= len(roles) + 2
-        )
-        if "vertex" in roles and ("state" in roles or narrow):
+        roles = {role for role in _ROLES if words & _ROLES[role]}
+        narrow = len(others) == len(cells) <= len(roles) + 2
+        if (
+            {"vertex", "state"} <= roles
+            or narrow
+            and {"vertex", "time"} <= roles
+        ):
             return line, cells
         if 2 * (len(cells) - len(others)) > len(labels):
             break  # the header of a wide file
     return None
 
 
-def _read_long(
-    table: Table, header: Any, labels: Labels, isolated: bool
-) -> pd.DataFrame:
-    (line, titles), path = header, table.path
-    cells = table.titled(line, len(titles))
-    places = {role: _column(path, titles, role) for role in _ROLES}
+def _places(
+    path: PathLike, line: int, titles: list[str]
+) -> dict[str, int]:
+    """The column that plays each role. Only the run may be absent."""
+    places = {
+        role: j
+        for role in _ROLES
+        if (j := _column(path, titles, role)) is not None
+    }
     spare = [
-        j
-        for j, x in enumerate(titles)
-        if x.strip() and j not in places.values()
+        j for j, x in enumerate(titles) if x and j not in places.values()
     ]
-    if places["state"] is None and len(spare) == 1:
-        places["state"] = spare[0]
-    frame = cells[[]].copy()
-    for role, j in places.items():
-        if j is not None:
-            frame[role] = cells[j].cat.set_categories(
-                sorted(cells[j].unique())
-            )
-        elif role != "run":
+    if len(spare) == 1:
+        places.setdefault("state", spare[0])
+    for role in ("time", "vertex", "state"):
+        if role not in places:
             raise fault(path, line, f"no column is titled {role!r}")
-    for role in ("run", "time", "vertex"):
-        _check_filled(path, frame, role)
+    return places
 
-    states = each(frame["state"], Codes().__getitem__, np.uint8)
-    if states.max() == BAD:
-        row = frame.iloc[states.argmax()]
-        raise fault(
-            path, row.name, not_a_state(row["state"], row["vertex"])
+
+def _long_frame(
+    table: Table, header: Row, labels: Labels, isolated: bool
+) -> pd.DataFrame:
+    """The run, time, vertex and state of each row, indexed by line."""
+    (line, titles), path = header, table.path
+    places = _places(path, line, titles)
+    rows = read_titled(table, line, len(titles))
+    cells = {role: rows.cells[j] for role, j in places.items()}
+    states, names = cells.pop("state"), cells["vertex"]
+    for role, column in cells.items():
+        rows.refuse(column == "", places[role], f"the {role} is missing")
+    if "run" in cells:  # in the order that a wide file gives them
+        runs = cells["run"]
+        cells["run"] = runs.reorder_categories(
+            runs.categories.sort_values()
         )
-    frame["state"] = as_states(states)
-    known = by_text(labels, frame["vertex"].cat.categories)
-    frame["vertex"] = frame["vertex"].map(lambda v: known.get(v, v))
-    first = frame["vertex"].drop_duplicates()
-    found: dict[Hashable, int] = dict(zip(first, first.index, strict=True))
-    check_vertices(table, found, labels, isolated)
-    return frame
+
+    known = by_text(labels, names.categories)
+    meant = label_index([known.get(x, x) for x in names.categories])
+    vertices = pd.Categorical.from_codes(names.codes, meant)
+    first = pd.Series(vertices, rows.lines).drop_duplicates()
+    check_vertices(
+        path, dict(zip(first, first.index, strict=True)), labels, isolated
+    )
+    codes = each(states, code_of, np.uint8)
+    if codes[row := codes.argmax()] == BAD:
+        raise fault(
+            path, rows.lines[row], not_a_state(states[row], vertices[row])
+        )
+    cells |= {"vertex": vertices, "state": as_states(codes)}
+    return pd.DataFrame(cells, rows.lines, copy=False)
 
 # %% ../../nbs/files/series.ipynb #cell-10
 def read_transitions(
@@ -205,11 +216,10 @@ def read_transitions(
     ([0, 1], [1, 1])
     """
     if is_array(path):
-        return _cut(path, map_array(path, labels, (2, 3)), step)
+        return _cut(path, map_array(path, labels, (2, 3)), None, step)
     with open_text(path) as stream:
         table = Table(path, stream)
         if header := _long_header(table, labels):
-            frame = _read_long(table, header, labels, isolated)
-            return _cut(path, frame, step)
-        X, Y = _wide_pairs(path, read_sheet(table, labels, isolated), step)
-        return X, Y
+            frame = _long_frame(table, header, labels, isolated)
+            return _cut(path, frame, frame.index, step)
+        return _wide_pairs(path, read_sheet(table, labels, isolated), step)

@@ -6,17 +6,21 @@
 __all__ = ['read_thresholds']
 
 # %% ../../nbs/files/systems.ipynb #cell-2
-from .sheets import by_text, check_vertices
+import numpy as np
+import pandas as pd
+
+from .columns import each, read_titled
+from .matching import by_text, check_vertices
+from .rows import Table
 from ddslearn.files.text import (
     PathLike,
-    Table,
     fault,
     keyword,
     number_in,
     open_text,
 )
 from ..model.network import GraphLike, as_network
-from ..model.system import ThresholdSystem
+from ..model.system import ThresholdSystem, check_thresholds
 
 # %% ../../nbs/files/systems.ipynb #cell-3
 def read_thresholds(path: PathLike, graph: GraphLike) -> ThresholdSystem:
@@ -37,20 +41,28 @@ def read_thresholds(path: PathLike, graph: GraphLike) -> ThresholdSystem:
         for line, cells in table.head:
             titles = list(map(keyword, cells))
             if "vertex" in titles and "threshold" in titles:
-                rows = table.titled(line, len(titles))
+                rows = read_titled(table, line, len(titles))
                 break
         else:
             raise fault(path, None, "no header has vertex and threshold")
-    wanted = [titles.index("vertex"), titles.index("threshold")]
-    known, lines, values = by_text(network.labels, rows[wanted[0]]), {}, {}
-    for line, name, cell in rows[wanted].itertuples():
-        if (vertex := known.get(name, name)) in lines:
-            raise fault(path, line, f"vertex {vertex!r} has a second row")
-        if (number := number_in(cell)) is None:
-            raise fault(path, line, f"the threshold {cell!r} is no number")
-        lines[vertex], values[vertex] = line, number
-    check_vertices(table, lines, network.labels, None)
-    try:
-        return ThresholdSystem(network, values)
-    except ValueError as error:
-        raise fault(path, None, str(error)) from None
+    i, j = titles.index("vertex"), titles.index("threshold")
+    names, values = rows.cells[i], each(rows.cells[j], number_in, float)
+    rows.refuse(names == "", i, "the vertex is missing")
+    rows.refuse(pd.Index(names).duplicated(), i, "{!r} has a second row")
+    rows.refuse(np.isnan(values), j, "the threshold {!r} is no number")
+    known = by_text(network.labels, names)
+    vertices = [known.get(name, name) for name in names]
+    lines = dict(zip(vertices, rows.lines, strict=True))
+    check_vertices(path, lines, network.labels, None)
+    system = dict(zip(vertices, values, strict=True))
+    degrees = dict(zip(network.labels, network.degrees, strict=True))
+    # One vertex speaks for all that share its threshold and its degree.
+    cases = {(system[v], degrees[v]): v for v in reversed(vertices)}
+    for (value, degree), v in sorted(
+        cases.items(), key=lambda x: lines[x[1]]
+    ):
+        try:
+            check_thresholds(np.array([value]), np.array([degree]), [v])
+        except ValueError as error:
+            raise fault(path, lines[v], str(error)) from None
+    return ThresholdSystem(network, system)

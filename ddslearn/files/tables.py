@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .sheets import GAP, TIME_TITLES, Sheet, read_sheet
-from .text import PathLike, Table, fault, keyword, open_text
+from .matching import GAP, TIME_TITLES, check_vertices
+from .rows import Table
+from .sheets import Sheet, read_sheet
+from .text import PathLike, fault, keyword, open_text
 from ..model.labels import Labels, label_index
 
 # %% ../../nbs/files/tables.ipynb #cell-4
@@ -188,12 +190,11 @@ def read_pairs(
             "each snapshot needs its successor."
         )
     if isinstance(X, Sheet) and isinstance(Y, Sheet):
-        for path, one, two in ((after, X, Y), (before, Y, X)):
-            if absent := set(one.vertices) - set(two.vertices):
-                cause = (
-                    f"there is nothing for vertex {min(absent, key=str)!r}"
-                )
-                raise fault(path, None, cause)
+        for path, one, two in ((after, Y, X), (before, X, Y)):
+            shared = set(one.vertices) & set(two.vertices)
+            check_vertices(
+                path, dict.fromkeys(shared, 0), two.vertices, None
+            )
         y = y[_order(after, _names(X, x), _names(Y, y))]
     return (
         as_frame(X, x) if isinstance(X, Sheet) else X,
