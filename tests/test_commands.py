@@ -77,6 +77,16 @@ def test_a_series_goes_to_the_learner_for_misread_inputs(run, kind):
     assert "12,000 pairs" in run(f"fit ties.csv series.{kind} series.{kind} --series").err
 
 
+@pytest.mark.parametrize("ties", ["lowest", "middle", "highest"])
+def test_the_command_prints_the_summary_of_the_class(run, ties):
+    run("simulate ties.csv --samples 3 --force")  # few enough to leave ties
+    graph = dds.read_graph("ties.csv")
+    X, Y = (dds.read_snapshots(name, graph) for name in ("before.csv", "after.csv"))
+    expected = dds.VERM(graph, ties).fit(X, Y).summary(0.9).round(4)
+    printed = table(run(f"{FIT} --ties {ties} --alpha 0.9").out)
+    assert printed[expected.columns].to_numpy().tolist() == expected.to_numpy().tolist()
+
+
 def test_a_seed_repeats_and_another_differs(run):
     run("simulate ties.csv --samples 2000 -o same")
     run("simulate ties.csv --samples 2000 -o other --seed 1")
@@ -126,7 +136,7 @@ def test_the_table_and_a_picture_can_be_saved(run):
         (FIT + " --epsilon 0.1", "does not apply"),
         (FIT + " -o after.csv --force", "would replace an input"),
         (FIT + " -o thresholds.csv", "--force"),
-        (FIT + " -o table.xlsx", "workbooks are not written"),
+        (FIT + " -o table.ods", "must end in .xlsx"),
         (FIT + " -o nowhere/table.csv", "no folder"),
         (FIT + " -o a.png --plot a.png", "two outputs"),
         (FIT + " -o table.csv --plot a.what", "not supported"),
@@ -134,7 +144,7 @@ def test_the_table_and_a_picture_can_be_saved(run):
         ("simulate ties.csv -o new --noise 0.5", "noise must be"),
         ("simulate ties.csv -o new --samples 0", "--samples must be"),
         ("simulate ties.csv -o new --seed -1", "--seed must be"),
-        ("simulate ties.csv -o new --thresholds high.csv", "high.csv.*from 0 to 4, not 9"),
+        ("simulate ties.csv -o new --thresholds high.csv", "high.csv, line 2.*from 0 to 4, not 9"),
         ("simulate ties.csv -o ties.csv", "ties.csv"),
         ("demo --noise 0.7", "noise must be"),
         ("demo ties.csv -o ties.csv --force", "would replace an input"),
@@ -177,7 +187,10 @@ def test_the_demo_learns_the_real_networks(data, run):
 
 
 def test_a_real_process_reads_a_pipe_and_prints_utf8_in_any_locale(run):
-    launch = "import sys; from ddslearn.cli.main import main; sys.exit(main())"
+    launch = (
+        "import sys; from ddslearn.cli.main import main; "
+        "sys.exit(main() or 'sklearn' in sys.modules and 'scikit-learn slows the command')"
+    )
     words = FIT.replace("after.csv", "/dev/stdin").split()
     home = str(Path(dds.__file__).parent.parent)
     done = subprocess.run(

@@ -7,10 +7,10 @@ __all__ = ['LEARNERS', 'configure', 'run']
 
 # %% ../../nbs/cli/fit.ipynb #cell-2
 import argparse
-import importlib
 import re
 from typing import Any
 
+import ddslearn
 from ddslearn.cli.options import (
     add_force,
     add_graph,
@@ -19,13 +19,13 @@ from ddslearn.cli.options import (
     say,
 )
 
-# %% ../../nbs/cli/fit.ipynb #cell-4
-# Each learner's module and class, and the option that only it takes.
+# %% ../../nbs/cli/fit.ipynb #cell-9
+# Each learner's class, and the option that only it takes.
 LEARNERS = {
-    "verm": ("verm", "VERM", "ties"),
-    "noisy-input": ("misread", "NoisyInputMLE", "input_noise"),
-    "visscore": ("visscore", "VisScore", "epsilon"),
-    "visrange": ("visrange", "VisRange", "epsilon"),
+    "verm": ("VERM", "ties"),
+    "noisy-input": ("NoisyInputMLE", "input_noise"),
+    "visscore": ("VisScore", "epsilon"),
+    "visrange": ("VisRange", "epsilon"),
 }
 
 
@@ -38,7 +38,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="BEFORE and AFTER, or one SERIES; CSV or .npy",
     )
-    add("-o", "--output", metavar="FILE", help="save the table here")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="save the table as .csv, or as .xlsx for a spreadsheet",
+    )
     add("--plot", metavar="FILE", help="draw the network by threshold")
     add_force(parser)
 
@@ -63,34 +68,59 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=0.05,
         help="the chance that any range misses (default: %(default)s)",
     )
-    add("--ties", choices=["middle", "lowest", "highest"], help="for verm")
+    add(
+        "--ties",
+        choices=["middle", "lowest", "highest"],
+        help="for verm: which of equally good ones (default: middle)",
+    )
     add(
         "--input-noise",
         type=float,
         metavar="RATE",
-        help="for noisy-input (default: estimated)",
+        help="for noisy-input: the chance that a state before the step "
+        "is misread (default: estimated)",
     )
-    add("--epsilon", type=float, help="for visscore and visrange")
+    add(
+        "--epsilon",
+        type=float,
+        help="for visscore and visrange: the error to aim for",
+    )
 
-
-def _learner(options: argparse.Namespace, series: bool) -> Any:
-    """A function from a network to the chosen learner."""
+# %% ../../nbs/cli/fit.ipynb #cell-12
+def _choose(
+    options: argparse.Namespace, series: bool
+) -> tuple[str, dict[str, Any]]:
+    """The name of the learner's class, and its arguments."""
     chosen = options.learner or ("noisy-input" if series else "verm")
-    home, name, own = LEARNERS[chosen]
+    name, own = LEARNERS[chosen]
     given = {
         option: getattr(options, option)
-        for *_, option in LEARNERS.values()
+        for _, option in LEARNERS.values()
         if getattr(options, option) is not None
     }
     for option in given.keys() - {own}:
         flag = "--" + option.replace("_", "-")
         raise ValueError(f"{flag} does not apply to --learner {chosen}.")
-    module = importlib.import_module(f"ddslearn.thresholds.{home}")
-    return lambda network: getattr(module, name)(network, **given)
+    return name, given
 
-# %% ../../nbs/cli/fit.ipynb #cell-6
+
+def _learn(
+    name: str, given: dict[str, Any], counts: Any, alpha: float
+) -> tuple[Any, float | None]:
+    """The table, and the rate at which inputs are misread, if any."""
+    from ddslearn.thresholds.summary import summarise
+
+    if (
+        name == "VERM"
+    ):  # its class would import scikit-learn, which is slow
+        return summarise(counts, counts.best(**given), alpha), None
+    model = getattr(ddslearn, name)(counts.network, **given).fit_counts(
+        counts
+    )
+    return model.summary(alpha), getattr(model, "input_noise_", None)
+
+# %% ../../nbs/cli/fit.ipynb #cell-14
 def _count(options: argparse.Namespace, series: bool) -> Any:
-    from ddslearn.files.series import read_transitions
     from ddslearn.files.tables import read_pairs
     from ddslearn.model.network import Network
     from ddslearn.thresholds.counting import count
@@ -98,6 +128,8 @@ def _count(options: argparse.Namespace, series: bool) -> Any:
     graph, files = graph_from(options), options.files
     labels, isolated = list(graph), options.isolated
     if series:
+        from ddslearn.files.series import read_transitions
+
         pairs = [
             read_transitions(
                 f, labels, step=options.step, isolated=isolated
@@ -119,23 +151,19 @@ def _count(options: argparse.Namespace, series: bool) -> Any:
         raise ValueError(cause) from None
     return sum(counts[1:], counts[0])
 
-# %% ../../nbs/cli/fit.ipynb #cell-8
+# %% ../../nbs/cli/fit.ipynb #cell-16
 def _some(table: Any, chosen: Any) -> str:
     names = ", ".join(map(repr, table.index[chosen][:3].tolist()))
     more = ", ..." * int(chosen.sum() > 3)
     return f"{chosen.sum():,} of {len(table):,} vertices ({names}{more})"
 
 
-def _comment(model: Any, table: Any) -> None:
-    say(
-        f"Learned {len(table):,} thresholds from {model.counts_.size:,} "
-        f"pairs of snapshots with {type(model).__name__}."
-    )
+def _comment(table: Any, misread: float | None) -> None:
     if (unseen := table["observed"] == 0).any():
         say(f"Gaps leave no observation of {_some(table, unseen)}.")
-    if hasattr(model, "input_noise_"):
+    if misread is not None:
         say(
-            f"Inputs are misread at the rate {model.input_noise_:.3f}.\n"
+            f"Inputs are misread at the rate {misread:.3f}.\n"
             "If they are exact, --learner verm adds ranges and fits."
         )
         return
@@ -161,16 +189,20 @@ def run(options: argparse.Namespace) -> None:
     check_range("--alpha", options.alpha, 0, 1)
     inputs = [options.graph, *options.files]
     check_outputs([options.output, options.plot], inputs, options.force)
-    learner = _learner(options, series)
+    name, given = _choose(options, series)
 
     counts = _count(options, series)
     if not counts.observed.any():
         raise ValueError("Gaps leave no observation of any vertex.")
-    model = learner(counts.network).fit_counts(counts)
-    table = model.summary(options.alpha)
+    table, misread = _learn(name, given, counts, options.alpha)
     if options.plot:
-        from ddslearn import plots
-
-        save_figure(plots.thresholds(model.system_), options.plot)
+        system = ddslearn.ThresholdSystem(
+            counts.network, table["threshold"].to_numpy()
+        )
+        save_figure(ddslearn.plots.thresholds(system), options.plot)
     write_table(table.round({"noise": 4}), options.output)
-    _comment(model, table)
+    say(
+        f"Learned {len(table):,} thresholds from {counts.size:,} "
+        f"pairs of snapshots with {name}."
+    )
+    _comment(table, misread)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COMMANDS', 'build_parser', 'main']
 
-# %% ../../nbs/cli/main.ipynb #cell-2
+# %% ../../nbs/cli/main.ipynb #cell-3
 import argparse
 import atexit
 import gc
@@ -27,7 +27,7 @@ COMMANDS = {
     "reproduce": "rerun the experiments of the threshold paper",
 }
 
-# %% ../../nbs/cli/main.ipynb #cell-4
+# %% ../../nbs/cli/main.ipynb #cell-5
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
@@ -52,7 +52,7 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             command.set_defaults(run=module.run)
     return parser
 
-# %% ../../nbs/cli/main.ipynb #cell-6
+# %% ../../nbs/cli/main.ipynb #cell-7
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     words = sys.argv[1:] if arguments is None else list(arguments)

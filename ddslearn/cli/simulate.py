@@ -19,7 +19,7 @@ from ddslearn.cli.options import (
     say,
 )
 
-# %% ../../nbs/cli/simulate.ipynb #cell-3
+# %% ../../nbs/cli/simulate.ipynb #cell-9
 def configure(parser: argparse.ArgumentParser) -> None:
     add_graph(parser)
     add_simulation(parser)
@@ -57,10 +57,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where to write (default: here)",
     )
-    add("--format", choices=["csv", "csv.gz", "npy"], default="csv")
+    add(
+        "--format",
+        choices=["csv", "csv.gz", "npy"],
+        default="csv",
+        help="of the snapshots (default: %(default)s)",
+    )
     add_force(parser)
 
-# %% ../../nbs/cli/simulate.ipynb #cell-5
+# %% ../../nbs/cli/simulate.ipynb #cell-12
 def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
     """The true system, and the tables of states to write."""
     import numpy as np
