@@ -69,6 +69,8 @@ parts:
       - file: nbs/thresholds/trajectories
         sections:
           - file: nbs/model/series
+          - file: nbs/model/moments
+          - file: nbs/model/frames
       - file: nbs/model/adoption
       - file: nbs/experiments/cascade
   - caption: Juntas in theory

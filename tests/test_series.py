@@ -1,10 +1,12 @@
 """Every form of time series gives the same pairs, and never one that was not observed."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 
 import ddslearn as dds
+from ddslearn.model.moments import RowError
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -60,6 +62,14 @@ FORMS = {
     "long": shuffled(LONG),
     "long, indexed": shuffled(LONG).set_index(["run", "time", "vertex"]),
     "long, categories": shuffled(LONG).astype("category"),
+    "long, sparse numbers": shuffled(LONG.assign(run=LONG["run"] * 10**15 - 7)),
+    "long, unused categories": LONG.astype(
+        {
+            "time": pd.CategoricalDtype(range(20, -5, -1)),
+            "vertex": pd.CategoricalDtype([0, *LABELS]),
+        }
+    ),
+    "long, objects": shuffled(LONG).astype(object),
     "long, nullable": shuffled(LONG).convert_dtypes().astype({"state": "boolean"}),
     "tables that name their runs alike": {"z": shuffled(WIDE[:24]), "a": WIDE[24:].assign(run=0)},
     "long, one table a run": [rows.drop(columns="run") for _, rows in LONG.groupby("run")],
@@ -111,6 +121,32 @@ def test_gaps_stay_gaps():
         X, Y = dds.transitions(form)
         for side, expected in (X, floats[:, :-1]), (Y, floats[:, 1:]):
             np.testing.assert_array_equal(np.asarray(dds.pack(side)), expected.reshape(-1, 4))
+
+
+@pytest.mark.parametrize("kind", [object, "category", None])
+@pytest.mark.parametrize(
+    "labels", [[9, -2, 4, 5], [(0, 0), (0, 1), (1, 0), (1, 1)], [1, "1", 2.5, "b"]]
+)
+def test_any_labels_reach_the_learner(labels, kind):
+    vertex = pd.Series([labels[LABELS.index(v)] for v in LONG["vertex"]], dtype=kind)
+    graph = nx.path_graph(labels)
+    pairs = dds.transitions(shuffled(LONG.assign(vertex=vertex)))
+    assert dds.count(graph, *pairs) == dds.count(graph, *PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [
+        (LONG.assign(time=LONG["time"].astype(str).mask(LONG.index % 50 == 40, "x")), 40),
+        (LONG.assign(state=LONG["state"].mask(LONG.index == 17, 2)), 17),
+        (pd.concat([LONG[:30], LONG[7:]]), 30),
+        (pd.concat([WIDE[:20], WIDE[7:]]), 20),
+    ],
+)
+def test_a_faulty_row_is_pointed_out(table, row):
+    with pytest.raises(RowError) as refusal:
+        dds.transitions(table)
+    assert refusal.value.row == row
 
 
 def test_columns_may_have_other_names():

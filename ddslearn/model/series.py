@@ -12,298 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.checks import check_range, shown
+from ..engine.checks import shown
+from .frames import frame_pairs
 from .labels import label_index
 from .packed import Packed
 from .snapshots import pack
 
-# %% ../../nbs/model/series.ipynb #cell-4
-def _as_times(values: pd.Index) -> pd.Index:
-    """Numbers or dates, from whatever a time column holds."""
-    if isinstance(values, pd.PeriodIndex):
-        return pd.Index(values.asi8 // values.freq.n)
-    if isinstance(values, pd.CategoricalIndex):
-        plain = pd.Index(values.tolist())
-        if values.ordered and plain.dtype.kind == "O":
-            return pd.Index(values.codes, np.int64)
-        values = plain
-    if values.dtype.kind in "iufMm":
-        return values
-    numbers = pd.to_numeric(values, errors="coerce")
-    if numbers.notna().any():
-        times = numbers
-    else:
-        times = pd.to_datetime(values, format="ISO8601", errors="coerce")
-    if times.hasnans:
-        raise ValueError(
-            f"The time {shown(values[times.isna()][0])} is not like the "
-            "others: all must be numbers, or dates such as 2024-12-31."
-            if times.notna().any()
-            else f"The time {shown(values[0])} is neither a number nor a "
-            "date such as 2024-12-31."
-        )
-    return times
-
-
-def _next_dates(dates: pd.Index, step: Any) -> np.ndarray:
-    if step is None and len(dates) < 3:
-        return np.array([1, -1])[2 - len(dates) :]
-    if step is None and dates.dtype.kind == "M":
-        months = dates.year * 12 + dates.month
-        if dates.day.nunique() == len(set(np.diff(months))) == 1:
-            step = pd.DateOffset(months=int(months[1] - months[0]))
-    step = type(dates)(dates, freq="infer").freq if step is None else step
-    if step is None:
-        raise ValueError(
-            "The dates are not evenly spaced, so give the step from one "
-            "to the next, such as 'D' for a day or '7D' for a week."
-        )
-    try:
-        offset = pd.tseries.frequencies.to_offset(step)
-        if isinstance(offset, pd.offsets.Day) and dates.dtype.kind == "M":
-            dates = dates.tz_localize(None)  # a day may have 23 hours
-        later = dates + offset
-    except (TypeError, ValueError):
-        later = dates
-    if not (later > dates).all():
-        raise ValueError(
-            "For dates, step must be a span such as '7D', "
-            f"not {shown(step)}."
-        )
-    return dates.get_indexer(later)
-
-
-def _next_times(times: pd.Index, step: Any) -> np.ndarray:
-    """Where each sorted time's successor stands, or -1 if nowhere."""
-    if times.dtype.kind in "Mm":
-        return _next_dates(times, step)
-    if not np.isfinite(times).all():
-        raise ValueError("Every time must be finite, and inf is not.")
-    if step is None and (times % 1 != 0).any():
-        raise ValueError(
-            "The times are not whole numbers, so give the step from one "
-            "to the next."
-        )
-    given = (
-        pd.to_numeric(step, "coerce") if isinstance(step, str) else step
-    )
-    step = check_range("step", 1 if step is None else given, 0, np.inf)
-    steps = pd.Index((times - times[0]).to_numpy(float) / step)
-    return steps.get_indexer(steps + 1, "nearest", tolerance=1e-6)
-
-# %% ../../nbs/model/series.ipynb #cell-7
-def _codes(values: Any, what: str) -> tuple[np.ndarray, pd.Index]:
-    """A number for each value, and the distinct values."""
-    codes, distinct = pd.factorize(values)
-    if codes.min() < 0:
-        raise ValueError(
-            f"Row {codes.argmin()} of the table has no {what}."
-        )
-    return codes, distinct
-
-
-class _Moments:
-    """The distinct runs and times of a table's rows, and their pairs."""
-
-    def __init__(self, runs: Any, times: Any, step: Any) -> None:
-        time, written = _codes(times, "time")
-        rank, clock = pd.factorize(_as_times(written), sort=True)
-        key, names = rank[time], None
-        if runs is not None:
-            run, names = _codes(runs, "run")
-            order, names = pd.factorize(names, sort=True)
-            key += order[run] * len(clock)
-        self.of_row, keys = pd.factorize(key, sort=True)
-        run, time = np.divmod(keys, len(clock))
-        shown_times = written[np.unique(rank, return_index=True)[1]]
-        self.index = shown_times[time].rename("time")
-        if names is not None:
-            self.index = pd.MultiIndex.from_arrays(
-                [names[run], self.index], names=["run", "time"]
-            )
-        later = _next_times(clock, step)[time]
-        after = pd.Index(keys).get_indexer(keys - time + later)
-        self.before = np.flatnonzero((later >= 0) & (after >= 0))
-        self.after = after[self.before]
-        if not len(self.before) and (run[1:] == run[:-1]).any():
-            raise ValueError(
-                "No two times of a run are one step apart, so give the "
-                "step from one time to the next."
-            )
-
-    def describe(self, moment: int) -> str:
-        """A moment in words, for a message."""
-        if self.index.nlevels == 1:
-            return f"time {self.index[moment]}"
-        run, time = self.index[moment]
-        return f"time {time} of run {shown(run)}"
-
-# %% ../../nbs/model/series.ipynb #cell-9
-def _spread(moments: _Moments, vertices: Any, states: Any) -> pd.DataFrame:
-    """A long table's states, with a row for each moment."""
-    column, labels = _codes(vertices, "vertex")
-    known = states.notna().to_numpy()
-    values = np.asarray(states[known] if not known.all() else states)
-    ones = values == 1
-    if (wrong := ~ones & (values != 0)).any():
-        row = np.flatnonzero(known)[wrong.argmax()]
-        raise ValueError(
-            f"Vertex {shown(labels[column[row]])} has "
-            f"{shown(values[wrong.argmax()])} at "
-            f"{moments.describe(moments.of_row[row])}, "
-            "but a state must be 0 or 1."
-        )
-    cells = moments.of_row * len(labels) + column
-    table = np.full((len(moments.index), len(labels)), 3, np.uint8)
-    coded = np.full(len(cells), 2, np.uint8)  # 2 is a gap, 3 is no row
-    coded[known] = ones
-    table.reshape(-1)[cells] = coded
-    if np.count_nonzero(table < 3) < len(cells):
-        row = pd.Index(cells).duplicated().argmax()
-        raise ValueError(
-            f"Vertex {shown(labels[column[row]])} has two rows at "
-            f"{moments.describe(moments.of_row[row])}; if they belong "
-            "to different runs, a run column must say so."
-        )
-    meaning = np.array([0, 1, np.nan, np.nan], np.float32)
-    wide = meaning[table] if table.max() > 1 else table
-    return pd.DataFrame(wide, columns=labels.tolist(), copy=False)
-
-
-def _row_of_each(moments: _Moments) -> np.ndarray:
-    """The row of a wide table that holds each moment."""
-    if len(moments.index) < len(moments.of_row):
-        twice = int(np.bincount(moments.of_row).argmax())
-        raise ValueError(
-            f"The table has two rows for {moments.describe(twice)}; if "
-            "they belong to different runs, a run column must say so."
-        )
-    return np.argsort(moments.of_row)
-
 # %% ../../nbs/model/series.ipynb #cell-11
-def _find(frame: pd.DataFrame, role: str, name: Hashable) -> Hashable:
-    """The column or index level of that name, whatever its case."""
-    if name is None:
-        return None
-    wanted, names = str(name), [*frame.columns, *frame.index.names]
-    found = [n for n in names if n == name] or [
-        n for n in names if str(n).strip().lower() == wanted.lower()
-    ]
-    if len(found) > 1 and found[0] in frame.index.names:
-        found = found[: list(frame.columns).count(found[0])] or found
-    if len(found) > 1:
-        raise ValueError(f"The table has two columns named {wanted!r}.")
-    if not found and name != role:
-        raise ValueError(f"The table has no column named {wanted!r}.")
-    return found[0] if found else None
-
-
-def _index_times(index: pd.Index, runs: Any) -> Any:
-    """Times from an index that may only be numbering the rows."""
-    rows = pd.RangeIndex(len(index))
-    if index.name is not None or index.dtype.kind in "Mm":
-        return index
-    if isinstance(index, pd.PeriodIndex):
-        return index
-    by_run = (
-        np.zeros(len(rows)) if runs is None else _codes(runs, "run")[0]
-    )
-    if index.equals(rows):
-        return rows.to_series().groupby(by_run).cumcount()
-    steps = pd.Series(_as_times(index)).groupby(by_run).diff().dropna()
-    if (steps <= steps * 0).any():
-        raise ValueError(
-            "The table has no time column and its index does not rise, "
-            "so add a time column, and a run column for several runs."
-        )
-    return index
-
-
-def _within(tables: Any, runs: Any) -> Any:
-    """Keep apart the runs of different tables, even if named alike."""
-    if tables is None or runs is None:
-        return runs if tables is None else tables
-    run, names = _codes(runs, "run")
-    order, names = pd.factorize(names, sort=True)
-    codes, keys = pd.factorize(
-        tables.codes * np.int64(len(names)) + order[run], sort=True
-    )
-    table, run = np.divmod(keys, len(names))
-    pairs = zip(tables.categories[table], names[run], strict=True)
-    return pd.Categorical.from_codes(codes, label_index(list(pairs)))
-
-
-def _runs_and_times(
-    frame: pd.DataFrame,
-    columns: dict[str, Any],
-    taken: list[Hashable],
-    tables: Any,
-) -> tuple[Any, Any]:
-    """The run and time of each row, from the index where none is named."""
-    runs, times = columns.get("run"), columns.get("time")
-    spare = [
-        frame.index.get_level_values(i)
-        for i, name in enumerate(frame.index.names)
-        if name not in taken
-    ]
-    if times is not None:  # what tells all rows apart only numbers them
-        spare = [
-            level
-            for level in spare
-            if frame.index.nlevels > 1 or level.name is not None
-            if runs is None and not level.is_unique
-        ]
-    if runs is None and len(spare) > (times is None):
-        if spare[0].name is not None:
-            raise ValueError(
-                f"The index level {shown(spare[0].name)} may mark runs or "
-                "times, so name it as the run or the time, or drop it."
-            )
-        runs = spare.pop(0)
-    runs = _within(tables, runs)
-    if times is not None:
-        return runs, times
-    if len(spare) > 1 or "vertex" in columns:
-        raise ValueError("The table needs a column named 'time'.")
-    index = spare[0] if spare else pd.RangeIndex(len(frame))
-    return runs, _index_times(index, runs)
-
-
-def _frame_pairs(
-    frame: pd.DataFrame,
-    names: dict[str, Hashable],
-    step: Any,
-    tables: Any = None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    found = {role: _find(frame, role, n) for role, n in names.items()}
-    if found["vertex"] is None or found["state"] is None:
-        del found["vertex"], found["state"]
-    columns = {
-        role: frame[n] if n in frame else frame.index.get_level_values(n)
-        for role, n in found.items()
-        if n is not None
-    }
-    taken = [found[role] for role in columns]
-    if not len(frame):
-        raise ValueError("The table has no rows.")
-    moments = _Moments(
-        *_runs_and_times(frame, columns, taken, tables), step
-    )
-    if "vertex" in columns:
-        states = pd.Series(columns["state"])
-        table = _spread(moments, columns["vertex"], states)
-        rows = np.arange(len(table))
-    else:
-        table = frame.drop(columns=taken, errors="ignore")
-        pack(table, name="The table")  # to check the states
-        rows = _row_of_each(moments)
-    X, Y = (
-        table.take(rows[ends]).set_axis(moments.index[ends])
-        for ends in (moments.before, moments.after)
-    )
-    return X, Y
-
-# %% ../../nbs/model/series.ipynb #cell-13
 def _as_series(run: Any, name: Hashable) -> np.ndarray:
     try:
         series = (
@@ -357,7 +72,7 @@ def _named_runs(runs: Any) -> Mapping[Hashable, Any]:
             return dict(enumerate(runs))
     return {0: runs}
 
-# %% ../../nbs/model/series.ipynb #cell-15
+# %% ../../nbs/model/series.ipynb #cell-13
 def transitions(
     runs: Any,
     *,
@@ -413,7 +128,7 @@ def _pairs(
     runs: Any, names: dict[str, Hashable], step: Any
 ) -> tuple[Any, Any]:
     if isinstance(runs, pd.DataFrame):
-        return _frame_pairs(runs, names, step)
+        return frame_pairs(runs, names, step)
     cube = isinstance(runs, np.ndarray) and runs.ndim == 3
     named = {} if cube else _named_runs(runs)
     if not cube and not named:
@@ -424,7 +139,8 @@ def _pairs(
     if frames:
         table = np.repeat(range(frames), list(map(len, named.values())))
         tables = pd.Categorical.from_codes(table, label_index(list(named)))
-        return _frame_pairs(pd.concat(named.values()), names, step, tables)
+        tables = pd.CategoricalIndex(tables)
+        return frame_pairs(pd.concat(named.values()), names, step, tables)
     if step is not None:
         raise ValueError("step needs a DataFrame: an array has no times.")
     if not cube:
