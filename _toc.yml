@@ -79,8 +79,10 @@ parts:
         sections:
           - file: nbs/juntas/terms
           - file: nbs/juntas/elimination
+          - file: nbs/juntas/ordering
           - file: nbs/juntas/gibbs
           - file: nbs/juntas/coupling
+          - file: nbs/juntas/sweeps
           - file: nbs/juntas/strategies
       - file: nbs/juntas/problems
       - file: nbs/juntas/unbiased

@@ -40,6 +40,15 @@ def test_the_default_cutoff_keeps_false_variables_rarely(size, rate):
     assert binom.sf(false - 1, 300, 0.05) > 1e-6
 
 
+def test_the_default_cutoff_worked_by_hand():
+    # Column 1 makes two strata of 20 rows, and in each y is column 0: G = 5 and V = 25/19.
+    X = np.tile(all_states(2), (10, 1))
+    surprise = (25 / 19 + 5) * np.log(1 + 19 / 5) - 5
+    alpha, data = 2 * 2 * 2 * np.exp(-surprise), packed(X, X[:, 0])
+    assert find_relevant(*data, nx.path_graph(2), alpha=alpha * 1.001).tolist() == [0]
+    assert find_relevant(*data, nx.path_graph(2), alpha=alpha / 1.001).tolist() == []
+
+
 def test_the_theorem_holds_at_its_own_size():
     """A true success rate of 1 - delta would fail this once in a million."""
     field, rng, exact = dds.MarkovField.ising(RING, 0.1), np.random.default_rng(0), 0

@@ -7,6 +7,7 @@ __all__ = ['MAX_VARIABLES', 'Features', 'as_mask', 'as_features', 'densify', 'pa
            'stratify', 'count_labels', 'count_ones', 'count_cells', 'majority_table']
 
 # %% ../../nbs/juntas/cells.ipynb #cell-2
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ import scipy.sparse as sp
 from ..engine.checks import shown
 from ..engine.jit import inline, kernel
 from ..engine.lanes import popcount
-from ..model.labels import Labels, locate
+from ..model.labels import Labels
 from ..model.packed import Packed
 from ..model.snapshots import States, pack_complete
 
@@ -44,7 +45,7 @@ def as_features(bits: Packed) -> Features:
     words = np.bitwise_and(turned, rows[:, None], order="C")
     return Features(words, rows, len(bits), bits.labels)
 
-
+# %% ../../nbs/juntas/cells.ipynb #cell-6
 def densify(X: States) -> States:
     """A sparse matrix as an array, of bytes if it is binary."""
     if not sp.issparse(X):
@@ -57,11 +58,12 @@ def densify(X: States) -> States:
 
 def pack_features(X: States, name: str = "X") -> Features:
     """Check that a table holds only 0 and 1, and pack it."""
-    bits = pack_complete(densify(X), name=name)
+    bits = pack_complete(densify(X), name=name, column="column")
     if 0 in bits.shape:
         raise ValueError(f"{name} is empty: its shape is {bits.shape}.")
-    if bits.labels is not None:
-        locate(bits.labels, bits.labels, name)  # no name stands twice
+    for column, uses in Counter(bits.labels or ()).items():
+        if uses > 1:
+            raise ValueError(f"{name} names column {shown(column)} twice.")
     return as_features(bits)
 
 
@@ -97,7 +99,7 @@ def pack_labels(y: Any, size: int) -> tuple[np.ndarray, np.ndarray]:
         classes = np.array([0, 1], values.dtype)
     return as_mask(values != classes[0]), classes
 
-# %% ../../nbs/juntas/cells.ipynb #cell-7
+# %% ../../nbs/juntas/cells.ipynb #cell-10
 class Strata(NamedTuple):
     """The cells that hold a sample, in the order of their codes."""
 
@@ -146,7 +148,7 @@ def stratify(
         strata = split(words, strata, variable)
     return strata
 
-# %% ../../nbs/juntas/cells.ipynb #cell-11
+# %% ../../nbs/juntas/cells.ipynb #cell-14
 MAX_VARIABLES = 20  # of a table with a row for every cell, seen or not
 
 
@@ -200,7 +202,7 @@ def count_cells(
         )
     return counts
 
-# %% ../../nbs/juntas/cells.ipynb #cell-16
+# %% ../../nbs/juntas/cells.ipynb #cell-20
 def majority_table(counts: np.ndarray) -> np.ndarray:
     """Each cell's more common label; the nearest cells break a tie."""
     margin = counts[:, 1] - counts[:, 0]

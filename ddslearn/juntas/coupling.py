@@ -8,7 +8,7 @@ __all__ = ['couple_from_past']
 # %% ../../nbs/juntas/coupling.ipynb #cell-2
 from ..engine.jit import kernel
 from ..engine.lanes import WORDS
-from .gibbs import Batch, Rules, in_groups, run_sweeps
+from .sweeps import Batch, Rules, in_groups, run_sweeps
 from ..model.packed import Packed
 
 # %% ../../nbs/juntas/coupling.ipynb #cell-7

@@ -23,13 +23,13 @@ from ddslearn.engine.checks import (
 )
 from .coupling import couple_from_past
 from ddslearn.juntas.elimination import (
-    MAX_ENTRIES,
     Conditionals,
     draw_backwards,
     eliminate,
-    elimination_order,
 )
-from .gibbs import Rules, run_chains, update_rules
+from .gibbs import run_chains
+from .ordering import MAX_ENTRIES, elimination_order
+from .sweeps import Rules, update_rules
 from ddslearn.juntas.terms import (
     edge_couplings,
     read_terms,
@@ -175,9 +175,8 @@ class MarkovField:
 
     def log_probability(self, X: States) -> np.ndarray:
         """The exact log-probability of each row, by elimination."""
-        columns = (
-            pack_complete(X, self.variables).unpack().T.astype(bool, "C")
-        )
+        rows = pack_complete(X, self.variables).unpack()
+        columns = rows.T.astype(bool, "C")
         logs = np.full(columns.shape[1], -self._exact().log_partition)
         for term, coefficient in self._terms.items():
             logs += coefficient * columns[list(term)].all(axis=0)

@@ -27,12 +27,10 @@ def junta_threshold(
     '3.330e-07'
     """
     gamma = check_range("delta", delta, 0, 1) / 4 / check_count("k", k, 1)
-    return (
-        signal_bound(
-            k=k, sigma=sigma, width=width, gamma=gamma, noise=noise
-        )
-        / 2
+    signal = signal_bound(
+        k=k, sigma=sigma, width=width, gamma=gamma, noise=noise
     )
+    return signal / 2
 
 
 def junta_theorem_3_2(

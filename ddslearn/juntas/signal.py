@@ -26,6 +26,6 @@ def signal_bound(
     """
     k, sigma = check_count("k", k, 1), check_range("sigma", sigma, 0, 1)
     noise = check_range("noise", noise, 0, 0.5, "[)")
-    u, v = unbiasedness(width, sigma), unbiasedness(width)
-    tilt = (v * sigma / (1 + sigma)) ** (k - 1) * small_ball(k - 1, gamma)
+    u, u0 = unbiasedness(width, sigma), unbiasedness(width)
+    tilt = (u0 * sigma / (1 + sigma)) ** (k - 1) * small_ball(k - 1, gamma)
     return (1 - 2 * noise) * u * (1 - u) * tilt

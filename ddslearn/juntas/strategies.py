@@ -42,10 +42,8 @@ def juntas(
     draw: st.DrawFn, n: int, *, max_relevant: int = 3
 ) -> tuple[np.ndarray, list[int]]:
     """A rule's value on all 2^n states, and its relevant variables."""
-    n, k = (
-        check_count("n", n, 1),
-        check_count("max_relevant", max_relevant, 1),
-    )
+    n = check_count("n", n, 1)
+    k = check_count("max_relevant", max_relevant, 1)
     inputs = draw(st.sets(st.integers(0, n - 1), min_size=1, max_size=k))
     size = 2 ** len(inputs)
     table = draw(st.lists(st.integers(0, 1), min_size=size, max_size=size))
