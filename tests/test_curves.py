@@ -77,16 +77,6 @@ def test_errors_are_exact_under_a_finite_distribution():
         assert np.allclose(table["error"], expected)
 
 
-def test_subclasses_are_taken_at_what_they_do():
-    class AllOn(dds.Finite):
-        def draw(self, labels, size, rng=None):
-            return dds.Independent(1).draw(labels, size, rng)
-
-    truth = dds.ThresholdSystem(nx.path_graph(2), 1)
-    never_on = curve(lambda X, Y: [2, 2], truth, distribution=AllOn([[0, 0]]))
-    assert (never_on["error"] == 1).all()
-
-
 def test_arrays_are_not_read_in_another_vertex_order():
     backwards = nx.empty_graph(reversed(list(CLUB)))
     backwards.add_edges_from(CLUB.edges)

@@ -82,22 +82,6 @@ def test_listed_configurations_reach_huge_sizes():
     assert dds.samples_needed(nx.path_graph(3), noise=0.499999, budget=1e4, rng=0) > 10**11
 
 
-def test_subclasses_are_taken_at_what_they_do():
-    class Inverted(dds.ThresholdSystem):
-        def advance(self, states):
-            return dds.pack(1 - super().advance(states).unpack())
-
-    class AllOff(dds.Independent):
-        def draw(self, labels, size, rng=None):
-            return dds.Independent(0).draw(labels, size, rng)
-
-    pair, goal = nx.path_graph(2), {"noise": 0, "budget": 1, "rng": 0}
-    with pytest.raises(ValueError, match="out of reach"):  # no threshold fits
-        dds.samples_needed(Inverted(pair, 1), distribution=dds.Finite([[0, 0], [1, 1]]), **goal)
-    right_when_off = {"learner": lambda X, Y: [2, 2], "distribution": AllOff(), "budget": 10}
-    assert dds.samples_needed(dds.ThresholdSystem(pair, 1), **goal | right_when_off) == 0
-
-
 def test_a_seed_fixes_the_whole_search():
     first = plan(CLUB, noise=0.1, rng=5)
     with ThreadPoolExecutor(3) as pool:

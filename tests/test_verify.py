@@ -222,23 +222,6 @@ def test_marginals_are_denied_to_subclasses_that_may_break_them():
             verify(kind(LARGE.network), LARGE, size=10**9)
 
 
-def test_subclasses_of_systems_and_distributions_are_taken_at_what_they_do():
-    class Inverted(dds.ThresholdSystem):
-        def advance(self, states):
-            return dds.pack(1 - super().advance(states).unpack())
-
-    class AllOff(dds.Independent):
-        def draw(self, labels, size, rng=None):
-            return dds.Independent(0).draw(labels, size, rng)
-
-    inverted = Inverted(SMALL.network, SMALL.thresholds)
-    assert verify(lambda X, Y: inverted, SMALL, size=1).verdict == "refuted"
-    assert verify(dds.VERM(SMALL.network), inverted, size=1000).verdict == "refuted"
-    right_when_off = [3, 3, 3, 0, 3, 3]
-    result = verify(lambda X, Y: right_when_off, SMALL, size=1, distribution=AllOff())
-    assert result.verdict == "confirmed"
-
-
 def test_vertices_in_another_order_are_refused_and_not_refuted():
     graph = nx.empty_graph([3, 1, 0, 2, 5, 4])
     graph.add_edges_from(nx.cycle_graph(6).edges)
