@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
-from scipy.special import betainccinv, betaincinv
 
 from ..engine.checks import Seed, check_range
 from ddslearn.experiments.shortcut import (
@@ -27,6 +26,7 @@ from ddslearn.model.distributions import (
 )
 from ..model.dynamics import System
 from ..model.system import ThresholdSystem
+from ..thresholds.certificate import rate_bound
 from ..thresholds.counts import table_starts
 
 # %% ../../nbs/experiments/errors.ipynb #cell-4
@@ -45,11 +45,8 @@ def binomial_interval(hits: int, tries: int, risk: float) -> Interval:
     >>> round(binomial_interval(0, 200, 0.025).high, 4)
     0.0183
     """
-    misses = tries - hits
-    return Interval(
-        float(betaincinv(hits, misses + 1, risk)) if hits else 0.0,
-        float(betainccinv(hits + 1, misses, risk)) if misses else 1.0,
-    )
+    low = 1 - rate_bound(tries - hits, tries, risk)
+    return Interval(low, rate_bound(hits, tries, risk))
 
 # %% ../../nbs/experiments/errors.ipynb #cell-8
 TEST_RISK = 1e-6  # that an estimated bound of one trial is wrong
