@@ -1,4 +1,4 @@
-"""Planning and learning curves, warm, on a ready Network, with all threads.
+"""Planning, learning curves and fits from Dask, warm, on a ready Network, with all threads.
 
 `samples_needed` runs once for each of three seeds at noise 0.2 and epsilon 0.1; the table has the
 range of its answers and its median and longest time. The real networks need DDSLEARN_DATA.
@@ -6,16 +6,24 @@ range of its answers and its median and longest time. The real networks need DDS
 A learning curve has 25 sizes up to 10,000, noise 0.2, two repetitions and 2,000 test
 configurations. It is timed against the loop that one would write without it, which refits V-ERM
 on the first rows of one array of samples and calls `error`. Times are the best of at least three.
+
+A fit from Dask and Zarr, on Dask's threads, has its data in memory in four blocks of whole rows.
+The baseline must first gather them into NumPy arrays.
 """
 
 import os
 import time
 
+import dask.array as da
+import dask.dataframe as dd
 import networkx as nx
 import numpy as np
 import pandas as pd
+import zarr
 
 import ddslearn as dds
+from benchmarks import baseline
+from benchmarks.inputs import random_graph
 from benchmarks.timing import duration, race, ratio
 
 SIZES = np.geomspace(10, 10_000, 25).round().astype(int)
@@ -23,7 +31,7 @@ SIZES = np.geomspace(10, 10_000, 25).round().astype(int)
 
 def networks():
     yield "karate club", nx.karate_club_graph()
-    yield "G(n, p), n = 500, degree 5", nx.fast_gnp_random_graph(500, 0.01, seed=0)
+    yield "G(n, p), n = 500, degree 5", random_graph(500, 5)
     if os.environ.get("DDSLEARN_DATA"):
         yield "power grid", dds.load_network("power-grid")
         yield "ca-GrQc", dds.load_network("ca-GrQc")
@@ -71,6 +79,34 @@ def curve(name, network):
     }
 
 
+LAZY = {
+    "Dask array": lambda table, rows: da.from_array(table, (rows, -1)),
+    "Dask DataFrame": lambda table, rows: dd.from_pandas(pd.DataFrame(table), chunksize=rows),
+    "Zarr": lambda table, rows: zarr.create_array({}, data=table, chunks=(rows, table.shape[1])),
+}
+
+
+def lazy_fit(kind, n, size):
+    graph = random_graph(n, 10)
+    network, matrix = dds.Network(graph), baseline.adjacency(graph)
+    pair = dds.ThresholdSystem.random(network, rng=0).sample(size, 0.2, rng=1)
+    tables = [LAZY[kind](table, size // 4) for table in pair]
+    best = race(
+        {
+            "ours": lambda: dds.VERM(network).fit(*tables),
+            "baseline": lambda: baseline.fit(matrix, *map(np.asarray, tables)),
+        }
+    )
+    return {
+        "input": kind,
+        "vertices": f"{n:,}",
+        "snapshots": f"{size:,}",
+        "fit": duration(best["ours"]),
+        "gather, then baseline": duration(best["baseline"]),
+        "speed-up": ratio(best["baseline"] / best["ours"]),
+    }
+
+
 def run():
     ready = {name: dds.Network(graph) for name, graph in networks()}
     yield "learning_curves", pd.DataFrame([curve(*item) for item in ready.items()])
@@ -78,3 +114,5 @@ def run():
     rows = [planning(*item, 0.1) for item in ready.items()]
     rows.append(planning("karate club", ready["karate club"], 0.01))
     yield "samples_needed", pd.DataFrame(rows)
+    shapes = [(34, 100), (500, 3000), (5000, 20_000)]
+    yield "dask_input", pd.DataFrame([lazy_fit(kind, *shape) for kind in LAZY for shape in shapes])

@@ -59,10 +59,19 @@ def test_stores_frames_and_unknown_lengths(tmp_path):
     assert count_blocks(NETWORK, before[:0], after[:0]) == dds.Counts(NETWORK)
 
 
-def test_a_dask_frame_is_matched_by_label():
+@pytest.mark.parametrize("dtype", ["uint8", "bool", "float32", "Int64", "boolean"])
+def test_a_dask_frame_is_matched_by_label(dtype):
     dd = pytest.importorskip("dask.dataframe", exc_type=ImportError)
-    frame = dd.from_pandas(pd.DataFrame(Y, columns=NAMES).iloc[:, ::-1], npartitions=3)
-    assert count_blocks(NETWORK, X, frame) == COUNTS
+    frame = pd.DataFrame(Y, columns=NAMES).iloc[:, ::-1].astype(dtype)
+    if dtype not in ("uint8", "bool"):  # gaps, in the last partition alone
+        frame.iloc[-50:, 3] = None
+    lazy = dd.from_pandas(frame, npartitions=7)
+    assert count_blocks(NETWORK, X, lazy) == dds.count(NETWORK, X, frame)
+    kept = (frame.index < 400) | (frame.index > 1000)  # leaves a partition empty
+    lazy = lazy[(lazy.index.to_series() < 400) | (lazy.index.to_series() > 1000)]
+    assert dds.count(NETWORK, lazy, X[kept]) == dds.count(NETWORK, frame[kept], X[kept])
+    with pytest.raises(ValueError, match="nothing for vertex 'Medici'"):
+        dds.count(NETWORK, lazy.drop(columns="Medici"), X[kept])
 
 
 def test_no_task_holds_all_rows_and_each_block_is_read_once(monkeypatch):

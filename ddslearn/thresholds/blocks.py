@@ -9,6 +9,7 @@ __all__ = ['count_blocks']
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..engine.checks import shown
 from ..engine.lanes import TILE, empty_words
@@ -30,7 +31,7 @@ class _Bad(NamedTuple):
     value: str
 
 
-def _first_bad(parts: list[Any]) -> _Bad | None:
+def _first_bad(parts: tuple[Any, ...]) -> _Bad | None:
     return min((p for p in parts if isinstance(p, _Bad)), default=None)
 
 
@@ -50,7 +51,7 @@ def _pack(
     return Packed(words, len(rows), flaws.known if flaws else None)
 
 
-def _side_by_side(blocks: list[Packed]) -> Packed:
+def _side_by_side(blocks: tuple[Packed, ...]) -> Packed:
     if len(blocks) == 1:
         return blocks[0]
     words, known = np.vstack([block.words for block in blocks]), None
@@ -64,17 +65,38 @@ def _side_by_side(blocks: list[Packed]) -> Packed:
     return Packed(words, len(blocks[0]), known)
 
 
-def _count_band(network: Network, X: list, Y: list) -> np.ndarray | _Bad:
-    if bad := _first_bad(X + Y):
+def _count_band(
+    network: Network, split: int, *blocks: Any
+) -> np.ndarray | _Bad:
+    """The table of a band, whose first `split` blocks are those of X."""
+    if bad := _first_bad(blocks):
         return bad
-    return count(network, _side_by_side(X), _side_by_side(Y)).table
+    X, Y = _side_by_side(blocks[:split]), _side_by_side(blocks[split:])
+    return count(network, X, Y).table
 
 
-def _add(tables: list[Any]) -> np.ndarray | _Bad:
+def _add(*tables: Any) -> np.ndarray | _Bad:
     return _first_bad(tables) or sum(tables[1:], tables[0])
 
 # %% ../../nbs/thresholds/blocks.ipynb #cell-6
-_BAND_STATES = 1 << 28  # at most, in a band of more than 512 rows
+def _cells(frame: pd.DataFrame, order: np.ndarray) -> np.ndarray:
+    return frame.iloc[:, order].to_numpy()
+
+
+def _from_frame(frame: Any, order: np.ndarray) -> Any:
+    """The columns `order` of a Dask DataFrame, as a Dask array."""
+    import dask.array as da
+    from dask import compute, delayed
+
+    parts = frame.to_delayed()
+    heights = compute(*map(delayed(len), parts))
+    blocks = [
+        da.from_delayed(
+            delayed(_cells)(part, order), (height, len(order)), object
+        )
+        for part, height in zip(parts, heights, strict=True)
+    ]
+    return da.concatenate(blocks)
 
 
 def _as_dask(states: States, labels: Labels, name: str) -> Any:
@@ -82,8 +104,7 @@ def _as_dask(states: States, labels: Labels, name: str) -> Any:
     import dask.array as da
 
     if hasattr(states, "to_dask_array"):  # a Dask DataFrame
-        order = align(states.columns, labels, name)
-        return states.iloc[:, order.tolist()].to_dask_array(lengths=True)
+        return _from_frame(states, align(states.columns, labels, name))
     if isinstance(states, da.Array):
         unknown = np.isnan(states.shape).any()
         return states.copy().compute_chunk_sizes() if unknown else states
@@ -94,6 +115,9 @@ def _as_dask(states: States, labels: Labels, name: str) -> Any:
     if not isinstance(states, np.ndarray):
         states = pack(states, labels, name).unpack()
     return da.from_array(states, name=False, asarray=False)
+
+# %% ../../nbs/thresholds/blocks.ipynb #cell-8
+_BAND_STATES = 1 << 28  # at most, in a band of more than 512 rows
 
 
 def _ranges(lengths: tuple[int, ...]) -> list[range]:
@@ -120,8 +144,8 @@ def _packed_bands(array: Any, name: str, height: int) -> list[list[Any]]:
 def count_blocks(graph: GraphLike, X: States, Y: States) -> Counts:
     """`count` for Dask arrays, Dask DataFrames and Zarr arrays.
 
-    Any chunking will do. Each block is read once, and only tables of
-    counts return to the caller.
+    Any chunking will do, and only tables of counts return to the caller.
+    Each block is read once, or twice if its length is not known.
 
     Examples
     --------
@@ -149,13 +173,14 @@ def count_blocks(graph: GraphLike, X: States, Y: States) -> Counts:
     height *= -(-TILE // height)
     shared = delayed(network, traverse=False)  # one copy for all tasks
     bands = _packed_bands(X, "X", height), _packed_bands(Y, "Y", height)
+    # Not in lists, for each of which Dask would optimise the graph.
     parts = [
-        delayed(_count_band)(shared, *band)
-        for band in zip(*bands, strict=True)
+        delayed(_count_band)(shared, len(before), *before, *after)
+        for before, after in zip(*bands, strict=True)
     ]
     while len(parts) > 1:
         parts = [
-            delayed(_add)(parts[i : i + 4])
+            delayed(_add)(*parts[i : i + 4])
             for i in range(0, len(parts), 4)
         ]
     total = parts[0].compute()
