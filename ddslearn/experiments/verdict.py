@@ -144,69 +144,7 @@ class Verification:
         return f'<table class="dataframe">{rows}</table>'
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the share of trials whose error exceeds each level.
+        """Draw the share of trials whose error exceeds each level."""
+        from ddslearn.plots import verification
 
-        The claim is that the curve passes at or below the cross. The bar
-        is the interval for the failure rate.
-        """
-        import matplotlib.pyplot as plt
-
-        from ddslearn.experiments.style import (
-            GREY,
-            NAVY,
-            ORANGE,
-            RED,
-            STYLE,
-        )
-
-        bounds = np.sort(self.bounds, axis=0)
-        right = min(1.0, max(2 * self.epsilon, 1.1 * bounds.max()))
-        levels = np.unique([0, right, *bounds.ravel()])
-        low, high = (
-            1 - np.searchsorted(side, levels, "right") / self.trials
-            for side in bounds.T
-        )
-        with plt.style.context(STYLE):
-            ax = ax or plt.subplots()[1]
-            ax.fill_between(
-                levels, low, high, step="post", color=NAVY, alpha=0.2, lw=0
-            )
-            ax.step(
-                levels,
-                high,
-                "-",
-                where="post",
-                color=NAVY,
-                label="trials"
-                + ", vertices independent" * (self.method == "marginals"),
-            )
-            ax.step(levels, low, "-", where="post", color=NAVY)
-            ax.axhline(self.delta, color=GREY, ls=":", lw=0.8)
-            ax.plot(
-                [self.epsilon] * 2,
-                self.interval,
-                "_-",
-                color=ORANGE,
-                lw=3,
-                ms=10,
-                label="failure rate",
-            )
-            ax.plot(
-                self.epsilon,
-                self.delta,
-                "X",
-                color=RED,
-                ms=9,
-                label="claim",
-            )
-            ax.set(
-                xlabel="error",
-                ylabel="share of trials above",
-                ylim=(-0.03, 1.03),
-            )
-            ax.set_title(
-                f"{self.learner}, {self.size:,} samples: {self.verdict}",
-                parse_math=False,
-            )
-            ax.legend()
-        return ax
+        return verification(self, ax)
