@@ -52,10 +52,8 @@ def run(options: argparse.Namespace) -> None:
     from ddslearn.model.system import ThresholdSystem
     from ddslearn.thresholds.verm import VERM
 
-    size, noise = (
-        check_count("--samples", options.samples, 1),
-        options.noise,
-    )
+    size = check_count("--samples", options.samples, 1)
+    noise = options.noise
     rng = np.random.default_rng(check_count("--seed", options.seed))
     picture = _picture(options)
     check_outputs([picture], [options.graph], options.force)

@@ -24,6 +24,8 @@ from ddslearn.experiments.learners import (
     fresh_copy,
     inherits,
     is_estimator,
+    name_of,
+    suits_threads,
     train,
 )
 from .trials import run_trials
@@ -33,7 +35,7 @@ from ddslearn.model.distributions import (
     as_distribution,
 )
 from ..model.dynamics import System
-from ..model.labels import PerVertex, noise_rates
+from ..model.labels import PerVertex, label_index, noise_rates
 from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
 from ..model.snapshots import pack
@@ -47,17 +49,6 @@ _BLOCK = 2**26  # states that are sampled at a time
 
 def _reads_counts(learner: Any) -> bool:
     return inherits(learner, "fit")
-
-
-def _from_arrays(model: Any, truth: System) -> System:
-    """A model of unlabelled columns, which must be in the true order."""
-    learned = as_system(model, truth)
-    if tuple(learned.labels) != tuple(truth.labels):
-        raise ValueError(
-            "A learner that is given arrays must keep the vertices in the "
-            "same order as truth: build it on the same graph."
-        )
-    return learned
 
 
 def _named(bits: Packed, system: System) -> Packed:
@@ -99,9 +90,8 @@ def fit_along(
         yield [
             as_system(x.fit_counts(counts[id(x.graph)]), truth)
             if _reads_counts(x)
-            else _from_arrays(
-                train(x, np.vstack(inputs), np.vstack(outputs), seeds),
-                truth,
+            else train(
+                x, np.vstack(inputs), np.vstack(outputs), truth, seeds
             )
             for x in learners
         ]
@@ -117,10 +107,8 @@ class FreshData:
         size: int,
         rng: np.random.Generator,
     ) -> None:
-        truth, distribution = (
-            as_it_steps(truth),
-            as_it_draws(distribution),
-        )
+        self.truth = truth = as_it_steps(truth)
+        distribution = as_it_draws(distribution)
         self.weights: np.ndarray | None = None
         if isinstance(distribution, Finite):
             X = distribution.support(truth.labels)
@@ -133,14 +121,24 @@ class FreshData:
 
     def error(self, learned: System, hamming: bool = False) -> float:
         """The error of a learned system, as `System.error` defines it."""
-        X = self.X
-        differ = pack(learned.step(X), X.labels).words ^ self.Y.words
+        X, Y, truth = self.X, self.Y.words, self.truth
+        if (
+            isinstance(learned, ThresholdSystem)
+            and isinstance(truth, ThresholdSystem)
+            and learned.network == truth.network
+        ):
+            wrong = np.flatnonzero(learned.thresholds != truth.thresholds)
+            differ = learned.advance_only(X, wrong) ^ Y[wrong]
+        else:
+            differ = pack(learned.step(X), X.labels).words ^ Y
         if hamming:
             flags = Packed(differ[differ.any(axis=1)], len(X)).unpack()
-            loss = flags.sum(axis=1) / max(len(differ), 1)
+            loss = flags.sum(axis=1) / max(len(Y), 1)
         else:
             anywhere = np.bitwise_or.reduce(differ).view(np.uint8)
             loss = np.unpackbits(anywhere, count=len(X), bitorder="little")
+        if self.weights is None:
+            return float(loss.sum() / len(X))
         return float(np.average(loss, weights=self.weights))
 
 # %% ../../nbs/experiments/curves.ipynb #cell-11
@@ -165,9 +163,7 @@ def name_learners(
     if not isinstance(learners, Mapping):
         many = isinstance(learners, list | tuple)
         listed = learners if many else [learners]
-        learners = {
-            getattr(x, "__name__", type(x).__name__): x for x in listed
-        }
+        learners = {name_of(x): x for x in listed}
         if len(learners) < len(listed):
             raise ValueError(
                 "Two learners have one name: name them in a dict."
@@ -253,7 +249,7 @@ def learning_curve(
     rng : int or Generator, optional
     executor : concurrent.futures.Executor, optional
         Runs the repetitions. By default they share this process's threads,
-        or run one by one if a learner is a function.
+        unless they are short or a learner is a function.
     progress : bool
         Whether a long run shows a progress bar.
 
@@ -294,15 +290,18 @@ def learning_curve(
         repetition,
         repeats,
         executor=executor,
-        # A function may keep state.
-        threads=all(map(is_estimator, named.values())),
+        threads=suits_threads(
+            named.values(), len(truth.labels), sizes[-1] // len(sizes)
+        ),
         progress=progress,
         description="repetitions",
         rng=rng,
     )
-    rows = pd.MultiIndex.from_product(
-        [list(named), sizes, range(repeats)],
-        names=["learner", "size", "repeat"],
-    )
-    table = pd.DataFrame({"error": np.transpose(errors).ravel()}, rows)
-    return table.reset_index()
+    learner, size, repeat = np.indices((len(named), len(sizes), repeats))
+    columns = {
+        "learner": label_index(list(named)).take(learner.ravel()),
+        "size": np.take(sizes, size.ravel()),
+        "repeat": repeat.ravel(),
+        "error": np.transpose(errors).ravel(),
+    }
+    return pd.DataFrame(columns, copy=False)

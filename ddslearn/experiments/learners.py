@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['inherits', 'as_it_steps', 'as_it_draws', 'as_system', 'is_estimator', 'name_of', 'fresh_copy', 'train',
-           'reads_counts', 'is_vertexwise']
+           'suits_threads', 'reads_counts', 'is_vertexwise']
 
 # %% ../../nbs/experiments/learners.ipynb #cell-2
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Callable, Iterable
+from copy import copy, deepcopy
 from functools import partial
 from random import Random
 from types import SimpleNamespace
@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from ..engine.lanes import TILE
 from ..model.distributions import Distribution, Finite, Independent
 from ..model.dynamics import System
 from ..model.labels import Labels
@@ -87,6 +88,13 @@ def as_system(model: Any, truth: System) -> System:
     return ThresholdSystem(truth.network, model)
 
 # %% ../../nbs/experiments/learners.ipynb #cell-6
+_PAPERS_LEARNERS = {  # by module
+    "ddslearn.thresholds.verm",
+    "ddslearn.thresholds.visscore",
+    "ddslearn.thresholds.visrange",
+}
+
+
 def is_estimator(learner: Any) -> bool:
     """True for an object with `fit`, false for a function."""
     if isinstance(learner, type):
@@ -113,6 +121,8 @@ def name_of(learner: Any) -> str:
 
 def fresh_copy(learner: Any, rng: np.random.Generator) -> Any:
     """A copy of an estimator, whose own randomness comes from `rng`."""
+    if type(learner).__module__ in _PAPERS_LEARNERS:
+        return copy(learner)
     if isinstance(learner, ThresholdLearner):  # the graph may be shared
         given = {id(learner.graph): learner.graph}
     else:
@@ -132,25 +142,39 @@ def fresh_copy(learner: Any, rng: np.random.Generator) -> Any:
                 setattr(part, name, int(rng.integers(2**32)))
     return model
 
-
+# %% ../../nbs/experiments/learners.ipynb #cell-8
 def train(
-    learner: Any, X: np.ndarray, Y: np.ndarray, rng: np.random.Generator
-) -> Any:
-    """A fitted copy of an estimator, or the result of a function."""
-    if not is_estimator(learner):
-        return learner(X, Y)
-    model = fresh_copy(learner, rng)
-    model.fit(X, Y)
-    return model
+    learner: Any,
+    X: np.ndarray,
+    Y: np.ndarray,
+    truth: System,
+    rng: np.random.Generator,
+) -> System:
+    """What a function, or a copy of an estimator, learns of `truth`."""
+    if is_estimator(learner):
+        model = fresh_copy(learner, rng)
+        model.fit(X, Y)
+    else:
+        model = learner(X, Y)
+    learned = as_system(model, truth)
+    if tuple(learned.labels) != tuple(truth.labels):
+        raise ValueError(
+            "The learned system must list the vertices of truth in the "
+            "same order: build it on truth's own graph, or return a "
+            "function of X."
+        )
+    return learned
 
-# %% ../../nbs/experiments/learners.ipynb #cell-10
-_VERTEXWISE = {
-    "ddslearn.thresholds.verm",
-    "ddslearn.thresholds.visscore",
-    "ddslearn.thresholds.visrange",
-}
+# %% ../../nbs/experiments/learners.ipynb #cell-12
+def suits_threads(learners: Iterable[Any], n: int, size: int) -> bool:
+    """Whether to run trials side by side, at `size` samples a fit."""
+    long = n * (size + TILE) > 10**6
+    return all(
+        is_estimator(learner) and (long or not inherits(learner, "fit"))
+        for learner in learners
+    )
 
-
+# %% ../../nbs/experiments/learners.ipynb #cell-14
 def reads_counts(learner: Any, truth: System) -> bool:
     """Whether the learner sees only the true network's table of counts."""
     return (
@@ -164,5 +188,7 @@ def is_vertexwise(learner: Any) -> bool:
     """Whether each threshold is known to need only its own counts."""
     kind = type(learner)
     said = (vars(kind) | vars(learner)).get("vertexwise")
-    promised = kind.__module__ in _VERTEXWISE if said is None else said
+    promised = (
+        kind.__module__ in _PAPERS_LEARNERS if said is None else said
+    )
     return bool(promised) and inherits(learner, "predict")

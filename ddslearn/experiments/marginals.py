@@ -14,7 +14,12 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import kl_div
 
-from .errors import Interval, Judge, binomial_interval
+from ddslearn.experiments.errors import (
+    Interval,
+    Judge,
+    binomial_interval,
+    bracket,
+)
 from .learners import fresh_copy
 from .shortcut import Shortcut
 from ..model.system import ThresholdSystem
@@ -96,7 +101,7 @@ def _trial(
     lapses = 0
     if witness is not None:
         lapses = int(np.sum((witness - true) * (learned - witness) < 0))
-    return _Evidence(judge.bracket(errors), blame, fatal, lapses)
+    return _Evidence(bracket(errors, judge.forgiven), blame, fatal, lapses)
 
 
 def rate_from_marginals(

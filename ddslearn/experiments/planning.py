@@ -36,8 +36,8 @@ from ddslearn.experiments.learners import (
     as_it_steps,
     as_system,
     fresh_copy,
-    is_estimator,
     reads_counts,
+    suits_threads,
 )
 from .shortcut import MAX_SIZE, draw_counts
 from .trials import run_trials
@@ -81,11 +81,12 @@ def _trial(
         (learned,) = next(
             fit_along([learner], system, [size], rng, **sampling)
         )
-    low, high = judge.error(learned, rng)
+    low, high = judge.error(learned, rng, polish=False)
     return int(high > judge.limit) + int(low > judge.limit)
 
 # %% ../../nbs/experiments/planning.ipynb #cell-6
 RISK = 1e-4  # that one test gives its verdict wrongly
+_DESPAIR = 0.05  # the level at which a test looks hopeless
 
 
 class _Tester:
@@ -125,31 +126,42 @@ class _Tester:
 
     def finds(self, verdict: str, size: int, trials: int) -> bool:
         """Whether so many trials at this size would give the verdict."""
-        tally, done, answers = np.zeros(3, int), 0, {False, True}
-        while len(answers) == 2:
-            batch = min(max(4, done // 4 * 2), trials - done)
+        confirming = verdict == "confirmed"
+        tally, done = np.zeros(3, int), 0
+        while True:
+            batch = min(max(4, done // 8 * 2), trials - done)
             # To confirm takes nearly all the trials; to refute may not.
-            planned = trials - done if verdict == "confirmed" else batch
-            tally += self.outcomes(size, batch, planned)
+            tally += self.outcomes(
+                size, batch, trials - done if confirming else batch
+            )
             done += batch
-            rates = [
-                failure_rate(
-                    tally[_FAILED] + rest,
-                    tally[_UNSETTLED],
-                    trials,
-                    RISK,
-                    TEST_RISK,
+            _, unsettled, failed = tally.tolist()
+            left = trials - done
+            low, high = failure_rate(failed, unsettled, done, _DESPAIR)
+            # Failures among the trials left: at worst, and with luck.
+            rests = (
+                (left, int(left * low))
+                if confirming
+                else (0, math.ceil(left * high))
+            )
+            found, hope = (
+                verdict_on(
+                    failure_rate(
+                        failed + rest, unsettled, trials, RISK, TEST_RISK
+                    ),
+                    self.delta,
                 )
-                for rest in (0, trials - done)
-            ]
-            answers = {verdict_on(r, self.delta) == verdict for r in rates}
-        found = answers.pop()
+                == verdict
+                for rest in rests
+            )
+            if found or not hope:
+                break
         self.record.append(
             {
                 "size": size,
                 "trials": done,
-                "failures": tally[_FAILED],
-                "unsettled": tally[_UNSETTLED],
+                "failures": failed,
+                "unsettled": unsettled,
                 "verdict": verdict if found else f"not {verdict}",
             }
         )
@@ -228,7 +240,7 @@ def plan(
                 partial(trial, size, effort),
                 batch,
                 executor=executor,
-                threads=is_estimator(learner),  # a function may keep state
+                threads=suits_threads([learner], len(truth.labels), size),
                 progress=False,
                 rng=rng,
             )

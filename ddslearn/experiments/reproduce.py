@@ -290,10 +290,8 @@ def reproduce(
     >>> list(tables["needs"])
     ['network', 'n', 'degree', 'noise', 'loss', 'size', 'sd']
     """
-    repeats, rng = (
-        check_count("repeats", repeats, 2),
-        np.random.default_rng(rng),
-    )
+    repeats = check_count("repeats", repeats, 2)
+    rng = np.random.default_rng(rng)
     tables: dict[str, list[dict[str, Any]]] = {name: [] for name in TABLES}
     jobs = list(_jobs(grid, real))
     for job in tqdm(jobs, disable=not progress, delay=2, leave=False):

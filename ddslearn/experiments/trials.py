@@ -29,7 +29,8 @@ def _run_batch(
     entropy: list[int],
     numbers: range,
 ) -> list[_Result]:
-    return [trial(np.random.default_rng([*entropy, i])) for i in numbers]
+    seeds = (np.array([*entropy, i], np.uint32) for i in numbers)
+    return [trial(np.random.default_rng(seed)) for seed in seeds]
 
 
 def run_trials(

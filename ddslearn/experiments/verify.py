@@ -25,10 +25,10 @@ from ddslearn.experiments.learners import (
     as_it_steps,
     as_system,
     fresh_copy,
-    is_estimator,
     is_vertexwise,
     name_of,
     reads_counts,
+    suits_threads,
     train,
 )
 from .marginals import rate_from_marginals
@@ -67,14 +67,7 @@ def _trial_on_arrays(
     rng: np.random.Generator,
 ) -> Interval:
     X, Y = truth.sample(size, noise, judge.distribution, rng=rng)
-    learned = as_system(train(learner, X, Y, rng), truth)
-    if tuple(learned.labels) != tuple(truth.labels):
-        raise ValueError(
-            "The learned system must list the vertices of truth in the "
-            "same order: build it on truth.network or truth.labels, or "
-            "return a function of X."
-        )
-    return judge.error(learned, rng)
+    return judge.error(train(learner, X, Y, truth, rng), rng)
 
 # %% ../../nbs/experiments/verify.ipynb #cell-6
 METHODS = ("auto", "samples", "marginals")
@@ -206,32 +199,23 @@ def verify(
             "truth must be a system, such as a ThresholdSystem, "
             f"not a {type(truth).__name__}."
         )
-    size, trials = (
-        check_count("size", size),
-        check_count("trials", trials, 1),
-    )
+    size = check_count("size", size)
+    trials = check_count("trials", trials, 1)
+    method = check_choice("method", method, METHODS)
     delta = check_range("delta", delta, 0, 1)
     confidence = check_range("confidence", confidence, 0, 1)
-    rates, rng = (
-        noise_rates(noise, truth.labels),
-        np.random.default_rng(rng),
-    )
+    rates = noise_rates(noise, truth.labels)
+    rng = np.random.default_rng(rng)
     distribution = as_it_draws(distribution)
     judge = Judge(as_it_steps(truth), epsilon, distribution, beta)
     repeat: Callable[..., list[Any]] = partial(
         run_trials,
         trials=trials,
         executor=executor,
-        threads=is_estimator(learner),  # a function may keep state
+        threads=suits_threads([learner], len(rates), size),
         progress=progress,
     )
-    plan = _plan(
-        learner,
-        judge,
-        size,
-        trials,
-        check_choice("method", method, METHODS),
-    )
+    plan = _plan(learner, judge, size, trials, method)
     risk = (1 - confidence) / (2 * len(plan))
 
     trial = partial(_trial_on_arrays, learner, truth, rates, judge, size)
