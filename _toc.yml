@@ -48,6 +48,8 @@ parts:
           - file: nbs/experiments/marginals
       - file: nbs/experiments/curves
       - file: nbs/experiments/planning
+        sections:
+          - file: nbs/experiments/search
       - file: nbs/plots
       - file: nbs/experiments/claims
         sections:

@@ -284,7 +284,7 @@ def _drawable(graph: GraphLike, positions: Positions) -> Network:
             raise ValueError(f"positions lacks the vertex {shown(v)}.")
     return network
 
-# %% ../nbs/plots.ipynb #cell-18
+
 def states(
     graph: GraphLike,
     configuration: PerVertex,

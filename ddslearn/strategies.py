@@ -63,7 +63,7 @@ def systems(
         drawn, [draw(st.integers(0, d + 1)) for d in degrees]
     )
 
-# %% ../nbs/strategies.ipynb #cell-9
+# %% ../nbs/strategies.ipynb #cell-10
 def _powers_of_ten(low: float, high: float) -> st.SearchStrategy[float]:
     return st.floats(low, high).map(lambda exponent: 10**exponent)
 
@@ -93,7 +93,7 @@ def independent_distributions(
     n = len(as_network(graph))
     return st.builds(Independent, density | _lists(density, n))
 
-# %% ../nbs/strategies.ipynb #cell-11
+# %% ../nbs/strategies.ipynb #cell-12
 @st.composite
 def adversarial_distributions(
     draw: st.DrawFn, truth: ThresholdSystem
@@ -128,7 +128,7 @@ def distributions(
         adversarial_distributions(truth),
     )
 
-# %% ../nbs/strategies.ipynb #cell-14
+# %% ../nbs/strategies.ipynb #cell-16
 def noise_levels(
     graph: GraphLike, *, max_noise: float = 0.45
 ) -> st.SearchStrategy[np.ndarray]:

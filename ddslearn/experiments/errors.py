@@ -27,7 +27,6 @@ from ddslearn.model.distributions import (
 from ..model.dynamics import System
 from ..model.system import ThresholdSystem
 from ..thresholds.certificate import rate_bound
-from ..thresholds.counts import table_starts
 
 # %% ../../nbs/experiments/errors.ipynb #cell-4
 class Interval(NamedTuple):
@@ -57,7 +56,7 @@ def bracket(errors: np.ndarray, k: int) -> Interval:
     low = max(0, total - k) / (wrong - k) if k else errors.max()
     return Interval(float(low), float(min(1, total / (k + 1))))
 
-# %% ../../nbs/experiments/errors.ipynb #cell-11
+# %% ../../nbs/experiments/errors.ipynb #cell-12
 _MAX_CLUSTER = 12  # inputs whose configurations are listed
 
 
@@ -91,7 +90,7 @@ def _by_clusters(
         either = -np.expm1(np.log1p([-low, -high]).sum(axis=1))
     return Interval(*either.tolist())
 
-# %% ../../nbs/experiments/errors.ipynb #cell-13
+# %% ../../nbs/experiments/errors.ipynb #cell-14
 TEST_RISK = 1e-6  # that an estimated bound of one trial is wrong
 _MAX_TEST = 1 << 22  # configurations in one round
 _TEST_STATES = 1 << 24  # predicted at a time
@@ -188,10 +187,8 @@ class Judge:
         """The exact error of each threshold, under independent bits."""
         truth = self.truth
         wrong = np.flatnonzero(thresholds != truth.thresholds)
-        ends = np.sort(
-            [thresholds[wrong], truth.thresholds[wrong]], axis=0
-        )
-        rows = table_starts(truth.network)[wrong] + ends
+        ends = np.sort([thresholds[wrong], truth.thresholds[wrong]], 0)
+        rows = truth.network.starts[wrong] + ends
         errors = np.zeros(len(thresholds))
         errors[wrong] = np.add.reduceat(self._law, rows.T.ravel())[::2]
         return errors.clip(max=1)

@@ -105,12 +105,8 @@ def _comparison(grid: Grid, n: int) -> _Job:
     return _Job(trial, rows)
 
 # %% ../../nbs/experiments/reproduce.ipynb #cell-8
-def _ladder(grid: Grid) -> list[int]:
-    return [size for size in LADDER if size <= 2 * grid.samples]
-
-
 def _sweep(grid: Grid, name: str, setting: Setting) -> _Job:
-    sizes = _ladder(grid)
+    sizes = [size for size in LADDER if size <= 2 * grid.samples]
     where = {"network": name, "n": setting.n, "degree": setting.degree}
 
     def trial(rng: np.random.Generator) -> list[np.ndarray]:

@@ -26,7 +26,7 @@ from ..model.packed import Packed
 from ..model.snapshots import pack
 from ..model.system import ThresholdSystem
 from ..thresholds.counting import count
-from ..thresholds.counts import Counts, table_starts
+from ..thresholds.counts import Counts
 
 # %% ../../nbs/experiments/shortcut.ipynb #cell-4
 MAX_LISTED = 16  # vertices whose configurations may all be listed
@@ -57,7 +57,7 @@ class _Tally:
 
     def __init__(self, network: Network, support: Packed) -> None:
         self.network, self.support = network, support
-        self.starts, self.marks = table_starts(network), None
+        self.starts, self.marks = network.starts, None
         words = support.zero_padded()
         times_on = np.bitwise_count(words).sum(axis=1)
         if times_on.sum() + times_on[network.indices].sum() <= _MAX_MARKS:
@@ -84,10 +84,8 @@ class _Tally:
         for place in range(int(visits.max()).bit_length()):
             words = pack(visits[:, None] >> place & 1).words
             digit = Packed(words.repeat(len(self.network), 0), len(visits))
-            sums += (
-                count(self.network, self.support, digit).table[:, 1]
-                << place
-            )
+            ones = count(self.network, self.support, digit).table[:, 1]
+            sums += ones << place
         return sums
 
 # %% ../../nbs/experiments/shortcut.ipynb #cell-8
@@ -110,7 +108,7 @@ def score_law(graph: GraphLike, distribution: Independent) -> np.ndarray:
     """
     network = as_network(graph)
     densities = distribution.densities(network.labels)
-    starts, equal = table_starts(network), len(np.unique(densities)) == 1
+    starts, equal = network.starts, len(np.unique(densities)) == 1
     law = np.zeros(starts[-1])
     for degree, vertices in _by_degree(network):
         scores = np.arange(degree + 1)
@@ -118,14 +116,12 @@ def score_law(graph: GraphLike, distribution: Independent) -> np.ndarray:
             chances = np.exp(binom.logpmf(scores, degree, densities[0]))
         else:
             arcs = network.indptr[vertices] + scores[:-1]
-            chances = np.tile(scores == 0, (len(vertices), 1)).astype(
-                float
-            )
+            chances = np.zeros((len(vertices), degree + 1))
+            chances[:, 0] = 1  # then add one neighbour at a time
             for on in densities[network.indices[arcs]].T[:, :, None]:
                 chances = chances * (1 - on) + np.roll(chances, 1, 1) * on
-        law[starts[vertices] + scores] = chances / chances.sum(
-            -1, keepdims=True
-        )
+        chances /= chances.sum(-1, keepdims=True)
+        law[starts[vertices] + scores] = chances
     return law
 
 # %% ../../nbs/experiments/shortcut.ipynb #cell-11
@@ -214,7 +210,7 @@ class Shortcut:
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray]:
         """For each row of the table, the true state and the flip rate."""
-        starts = table_starts(self.network)
+        starts = self.network.starts
         first_on = starts[:-1] + self.truth.thresholds
         widths = np.diff(starts)
         is_on = np.arange(starts[-1]) >= first_on.repeat(widths)
@@ -236,14 +232,14 @@ class Shortcut:
                 "Only independent bits are drawn vertex by vertex."
             )
         law = score_law(self.network, self.distribution)
-        starts, groups = table_starts(self.network), []
+        starts, groups = self.network.starts, []
         for degree, vertices in _by_degree(self.network):
             chances = law[starts[vertices] + np.arange(degree + 1)]
             rows = starts[vertices] + np.argsort(chances, kind="stable")
             groups.append((rows, law[rows]))
         return groups
 
-
+# %% ../../nbs/experiments/shortcut.ipynb #cell-13
 def draw_counts(
     truth: ThresholdSystem,
     size: int,

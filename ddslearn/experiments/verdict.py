@@ -104,22 +104,20 @@ class Verification:
             loss += f" (forgiving {self.beta * 100:g}% of vertices)"
         low, high = self.interval
         exact = sum(low == high for low, high in self.bounds)
-        unsettled = f", and {self.unsettled:,} unsettled" * bool(
-            self.unsettled
-        )
         lines = {
             "verdict": self.verdict,
             "learner": f"{self.learner}, on {self.size:,} samples",
             "claim": f"{loss} with probability at most {self.delta:g}",
-            "failures": f"{self.failures:,} of {self.trials:,} trials"
-            + unsettled,
+            "failures": f"{self.failures:,} of {self.trials:,} trials",
             "failure rate": f"{low:.3g} to {high:.3g}, "
             f"at {self.confidence * 100:.10g}% confidence",
             "method": _METHODS[self.method],
-            "errors": f"exact in {exact:,}"
-            + f", bounded in {self.trials - exact:,}"
-            * (exact < self.trials),
+            "errors": f"exact in {exact:,} trials",
         }
+        if exact < self.trials:
+            lines["errors"] += f", bounded in {self.trials - exact:,}"
+        if self.unsettled:
+            lines["failures"] += f", and {self.unsettled:,} unsettled"
         if self.method == "marginals":
             lines["failures"] += ", with independent vertices"
         if self.verdict == "undecided":

@@ -42,10 +42,9 @@ from ddslearn.experiments.verdict import (
 from ..model.distributions import Distribution, Independent
 from ..model.dynamics import System
 from ..model.labels import PerVertex, noise_rates
-from ..model.system import ThresholdSystem
 from ..thresholds.counts import Counts
 
-# %% ../../nbs/experiments/verify.ipynb #cell-4
+# %% ../../nbs/experiments/verify.ipynb #cell-21
 def _trial_on_counts(
     learner: Any,
     draw: Callable[[int, np.random.Generator], Counts],
@@ -69,7 +68,7 @@ def _trial_on_arrays(
     X, Y = truth.sample(size, noise, judge.distribution, rng=rng)
     return judge.error(train(learner, X, Y, truth, rng), rng)
 
-# %% ../../nbs/experiments/verify.ipynb #cell-6
+# %% ../../nbs/experiments/verify.ipynb #cell-23
 METHODS = ("auto", "samples", "marginals")
 _MAX_STATES = 1 << 30  # in each of the arrays X and Y of one trial
 # Work is trials x samples x (vertices + arcs).
@@ -105,7 +104,6 @@ def _plan(
         return ["samples"]
     if judge.finite is not None:
         return ["counts"]
-    assert isinstance(truth, ThresholdSystem)
     work = trials * size * (n + len(truth.network.indices))
     if by_vertex and work > _QUICK and size > 10_000:
         return ["marginals"] + ["samples"] * (work <= _BEARABLE)
@@ -123,7 +121,7 @@ def _plan(
         )
     return ["samples"]
 
-# %% ../../nbs/experiments/verify.ipynb #cell-8
+# %% ../../nbs/experiments/verify.ipynb #cell-25
 def verify(
     learner: Any,
     truth: System,
@@ -219,10 +217,8 @@ def verify(
     risk = (1 - confidence) / (2 * len(plan))
 
     trial = partial(_trial_on_arrays, learner, truth, rates, judge, size)
-    if isinstance(truth, ThresholdSystem) and reads_counts(
-        learner, judge.truth
-    ):
-        shortcut = Shortcut(truth, rates, distribution)
+    if reads_counts(learner, judge.truth):
+        shortcut = Shortcut(judge.truth, rates, distribution)
         draw = shortcut.draw if plan == ["counts"] else shortcut.sample
         trial = partial(_trial_on_counts, learner, draw, judge, size)
     for used in plan:

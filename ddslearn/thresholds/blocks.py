@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..engine.checks import shown
 from ..engine.lanes import TILE, empty_words
-from ..model.cells import pack_block
+from ..model.cells import bad_state, pack_block
 from ..model.labels import Labels, align
 from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
@@ -21,14 +20,14 @@ from ..model.snapshots import States, pack, paired
 from .counting import count
 from .counts import Counts
 
-# %% ../../nbs/thresholds/blocks.ipynb #cell-4
+# %% ../../nbs/thresholds/blocks.ipynb #cell-13
 class _Bad(NamedTuple):
     """A value that is no state. Its row is that of the whole array."""
 
     row: int
     name: str
     column: int
-    value: str
+    value: Any
 
 
 def _first_bad(parts: tuple[Any, ...]) -> _Bad | None:
@@ -47,7 +46,7 @@ def _pack(
     flaws = pack_block(block, words)
     if flaws and flaws.error:
         row, column, value = flaws.error
-        return _Bad(rows[row], name, columns[column], shown(value))
+        return _Bad(rows[row], name, columns[column], value)
     return Packed(words, len(rows), flaws.known if flaws else None)
 
 
@@ -78,7 +77,7 @@ def _count_band(
 def _add(*tables: Any) -> np.ndarray | _Bad:
     return _first_bad(tables) or sum(tables[1:], tables[0])
 
-# %% ../../nbs/thresholds/blocks.ipynb #cell-6
+# %% ../../nbs/thresholds/blocks.ipynb #cell-15
 def _cells(frame: pd.DataFrame, order: np.ndarray) -> np.ndarray:
     return frame.iloc[:, order].to_numpy()
 
@@ -116,7 +115,7 @@ def _as_dask(states: States, labels: Labels, name: str) -> Any:
         states = pack(states, labels, name).unpack()
     return da.from_array(states, name=False, asarray=False)
 
-# %% ../../nbs/thresholds/blocks.ipynb #cell-8
+# %% ../../nbs/thresholds/blocks.ipynb #cell-17
 _BAND_STATES = 1 << 28  # at most, in a band of more than 512 rows
 
 
@@ -157,15 +156,11 @@ def count_blocks(graph: GraphLike, X: States, Y: States) -> Counts:
     from dask import delayed
 
     network = as_network(graph)
-    X, Y = (
-        _as_dask(X, network.labels, "X"),
-        _as_dask(Y, network.labels, "Y"),
-    )
+    labels = network.labels
+    X, Y = _as_dask(X, labels, "X"), _as_dask(Y, labels, "Y")
     # Stand-ins that take no memory get the usual checks of shape.
     paired(
-        np.broadcast_to(0, X.shape),
-        np.broadcast_to(0, Y.shape),
-        network.labels,
+        np.broadcast_to(0, X.shape), np.broadcast_to(0, Y.shape), labels
     )
     if not X.size:
         return Counts(network, size=len(X))
@@ -185,9 +180,6 @@ def count_blocks(graph: GraphLike, X: States, Y: States) -> Counts:
         ]
     total = parts[0].compute()
     if isinstance(total, _Bad):
-        raise ValueError(
-            f"{total.name} has {total.value} in row {total.row} at vertex "
-            f"{shown(network.labels[total.column])}, "
-            "but a state must be 0 or 1."
-        )
+        vertex = network.labels[total.column]
+        raise bad_state(total.name, total.value, total.row, vertex)
     return Counts(network, total, len(X))
