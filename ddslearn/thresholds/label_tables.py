@@ -17,9 +17,7 @@ from ..model.labels import Labels, align
 from ..model.snapshots import States, pack_complete
 
 # %% ../../nbs/thresholds/label_tables.ipynb #cell-4
-_NUMERIC = {
-    np.dtype(code) for code in "?bBhHiIlLqQfd"
-}  # numba reads these
+_NUMERIC = set(map(np.dtype, "?bBhHiIlLqQfd"))  # the types numba reads
 
 
 @kernel
@@ -40,9 +38,8 @@ def _clean_bytes(table: Any, labels: int) -> np.ndarray | None:
     if not table.flags.forc:
         table = table.copy()
     out = np.empty_like(table, np.uint8)
-    return (
-        out if _narrow(table.ravel("K"), labels, out.ravel("K")) else None
-    )
+    clean = _narrow(table.ravel("K"), labels, out.ravel("K"))
+    return out if clean else None
 
 # %% ../../nbs/thresholds/label_tables.ipynb #cell-6
 GAP = 255
