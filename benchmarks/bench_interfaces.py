@@ -1,9 +1,9 @@
 """One fit through every kind of table, on kinds of graph that the kernels were not tuned on.
 
-Each cell is the speed as a ratio to the baseline, which gets `np.asarray(table, np.uint8)`.
-For packed bits and gaps, which it cannot take, it gets the complete bytes. Then the growth of
-time and memory with the size of the job; memory is the peak that tracemalloc sees beyond the
-counts.
+Each cell is the speed as a ratio to the baseline, which gets `np.asarray(table, np.uint8)`,
+after pandas has put shuffled columns in order. For packed bits and gaps, which it cannot take, it
+gets the complete bytes. Then the growth of time and memory with the size of the job; memory is
+the peak that tracemalloc sees beyond the counts.
 """
 
 import tracemalloc
@@ -45,10 +45,15 @@ def speedups(graph: nx.Graph, size: int) -> dict[str, str]:
     def speedup(kind: str) -> str:
         tables = [KINDS[kind](table) for table in pair]
         given = pair if kind == "packed" or "gaps" in kind else tables
-        contenders = {
-            "ours": lambda: dds.VERM(network).fit(*tables),
-            "baseline": lambda: baseline.fit(matrix, *(np.asarray(t, np.uint8) for t in given)),
-        }
+        order = pd.Index(network.labels)
+
+        def theirs() -> np.ndarray:
+            ordered = (t.reindex(columns=order) if "shuffled" in kind else t for t in given)
+            return baseline.fit(matrix, *(np.asarray(t, np.uint8) for t in ordered))
+
+        if "gaps" not in kind:
+            assert np.array_equal(dds.VERM(network, "lowest").fit(*tables).thresholds_, theirs())
+        contenders = {"ours": lambda: dds.VERM(network).fit(*tables), "baseline": theirs}
         times = race(contenders, seconds=0.1)
         return ratio(times["baseline"] / times["ours"])
 

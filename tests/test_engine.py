@@ -32,10 +32,8 @@ def python(code, cwd, **environment):
 def test_a_seed_gives_one_result_on_any_number_of_threads(monkeypatch):
     results = []
     for number in (1, 2, 7):
-        with ThreadPoolExecutor(number) as pool:
-            monkeypatch.setattr(threads, "thread_count", lambda number=number: number)
-            monkeypatch.setattr(threads, "_pool", lambda pool=pool: pool)
-            results.append(learn(0))
+        monkeypatch.setattr(threads, "thread_count", lambda number=number: number)
+        results.append(learn(0))
     assert results[0] == results[1] == results[2]
 
 
@@ -50,6 +48,24 @@ def test_a_forked_child_can_fit_after_its_parent_has():
     expected = [learn(0), learn(1)]
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(learn, [0, 1]).get(timeout=120) == expected
+
+
+@pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["own", "generic"])
+def test_counts_match_numpy_at_every_small_degree_on_any_processor(processor, tmp_path):
+    script = """
+import numpy as np, scipy.sparse as sp, ddslearn as dds
+rng = np.random.default_rng(0)
+network = dds.Network(sp.csr_array(np.triu(np.ones((70, 70)), 1)))  # degrees 0 to 69
+size = 24 * 512 + 700  # more than one batch
+for density in 0, 0.03, 0.5, 1, rng.random((size, 1)):
+    X, Y = rng.random((2, size, 70)) < density
+    cells = 2 * (network.starts[:-1] + X.astype(int) @ network.matrix.T) + Y
+    x, y = dds.pack(X), dds.pack(Y)
+    x.words[:, -1] = y.words[:, -1] = 2**64 - 1  # past the last snapshot
+    table = dds.count(network, x, y).table.ravel()
+    print(np.array_equal(table, np.bincount(cells.ravel(), minlength=len(table))))
+"""
+    assert python(script, tmp_path, **processor).split() == ["True"] * 5
 
 
 def test_the_earliest_failure_is_the_one_raised():

@@ -5,7 +5,6 @@ Each statistical test has a false-alarm rate of about one in a million.
 
 import contextlib
 import pickle
-from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
@@ -129,10 +128,8 @@ def test_any_size_of_sample(sampler, size):
 def test_a_seed_gives_one_sample_on_any_number_of_threads(sampler, monkeypatch):
     field, results = MarkovField.ising(nx.cycle_graph(200), 0.3), []
     for number in 1, 3:
-        with ThreadPoolExecutor(number) as pool:
-            monkeypatch.setattr(threads, "thread_count", lambda number=number: number)
-            monkeypatch.setattr(threads, "_pool", lambda pool=pool: pool)
-            results.append(sampler(field, 3000, 5))
+        monkeypatch.setattr(threads, "thread_count", lambda number=number: number)
+        results.append(sampler(field, 3000, 5))
     assert np.array_equal(*results)
     monkeypatch.undo()
     assert not np.array_equal(results[0], sampler(field, 3000, 6))

@@ -42,15 +42,17 @@ def test_a_step_returns_the_kind_that_it_was_given():
     assert PATH.step(dds.pack(frame)).unpack().tolist() == [[1, 0, 1], [0, 1, 1]]
 
 
-def test_trajectories_repeat_the_step_and_noise_touches_only_the_record():
-    system = dds.ThresholdSystem.random(nx.karate_club_graph(), rng=0)
-    starts, _ = system.sample(500, rng=1)
-    runs = system.trajectory(starts, 4)
+@pytest.mark.parametrize(("count", "steps"), [(500, 4), (9, 200), (8, 200), (1, 2000)])
+def test_trajectories_repeat_the_step_and_noise_touches_only_the_record(count, steps):
+    system = dds.ThresholdSystem.random(nx.gnp_random_graph(70, 0.1, 0, directed=True), rng=0)
+    starts, _ = system.sample(count, rng=1)
+    runs = system.trajectory(starts, steps)
     assert np.array_equal(runs[:, 0], starts)
-    for time in range(4):
-        assert np.array_equal(runs[:, time + 1], system.step(runs[:, time]))
-    flips = system.trajectory(starts, 4, noise=0.1, rng=2) != runs
-    assert binomtest(int(flips.sum()), flips.size, 0.1).pvalue > 1e-6
+    for run in runs:
+        assert np.array_equal(run[1:], system.step(run[:-1]))
+    flips = system.trajectory(starts, steps, noise=[0] + 69 * [0.1], rng=2) != runs
+    assert not flips[..., 0].any()
+    assert binomtest(int(flips.sum()), flips[..., 1:].size, 0.1).pvalue > 1e-6
 
 
 def test_inputs_and_flips_are_independent_with_the_given_rates():

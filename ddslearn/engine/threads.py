@@ -6,13 +6,13 @@
 __all__ = ['thread_count', 'free_threads', 'parallel', 'spans']
 
 # %% ../../nbs/engine/threads.ipynb #cell-2
-import contextlib
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -31,32 +31,38 @@ def thread_count() -> int:
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
+# %% ../../nbs/engine/threads.ipynb #cell-5
+class _Local(threading.local):
+    busy = False
+
+
+_local = _Local()
+
 
 @functools.cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_count() - 1, "ddslearn")
+def _inbox(helpers: int) -> SimpleQueue[Callable[[], None]]:
+    inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+
+    def serve() -> None:
+        _local.busy = True
+        while True:
+            inbox.get()()
+
+    for _ in range(helpers):
+        threading.Thread(
+            target=serve, name="ddslearn", daemon=True
+        ).start()
+    return inbox
 
 
 # A forked child has none of its parent's threads.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
-
-# %% ../../nbs/engine/threads.ipynb #cell-5
-_local = threading.local()
-
-
-@contextlib.contextmanager
-def _busy() -> Iterator[None]:
-    _local.busy = True
-    try:
-        yield
-    finally:
-        _local.busy = False
+    os.register_at_fork(after_in_child=_inbox.cache_clear)
 
 
 def free_threads() -> int:
     """How many threads a call to `parallel` from here would use."""
-    return 1 if getattr(_local, "busy", False) else thread_count()
+    return 1 if _local.busy else thread_count()
 
 
 def parallel(
@@ -68,43 +74,45 @@ def parallel(
     """
     if len(tasks) == 1:
         return [function(tasks[0])]
-    if len(tasks) == 0 or free_threads() == 1:
+    if (threads := free_threads()) == 1:
         return [function(task) for task in tasks]
     pending = iter(range(len(tasks)))
-    results: dict[int, _Result] = {}
+    results: list[Any] = [None] * len(tasks)
     failures: dict[int, BaseException] = {}
+    finished: SimpleQueue[int] = SimpleQueue()
 
     def work() -> None:
-        with _busy():
-            for i in pending:
-                try:
+        for i in pending:
+            try:
+                if not failures or i < min(failures.copy()):
                     results[i] = function(tasks[i])
-                except BaseException as failure:
-                    failures[i] = failure
-                if failures:
-                    return
+            except BaseException as failure:
+                failures[i] = failure
+            finished.put(i)
 
-    extra = min(len(tasks), thread_count()) - 1
-    helpers = [_pool().submit(work) for _ in range(extra)]
-    work()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    for _ in range(1, min(len(tasks), threads)):
+        _inbox(threads - 1).put(work)
+    try:
+        _local.busy = True
+        work()
+    finally:
+        _local.busy = False
+    for _ in results:
+        finished.get()
     if failures:
         raise failures[min(failures)]
-    return [results[i] for i in range(len(tasks))]
+    return results
 
 # %% ../../nbs/engine/threads.ipynb #cell-7
-_WORTH_A_THREAD = 100_000  # nanoseconds
+_WAKING = 15_000  # nanoseconds
 
 
 def spans(length: int, nanoseconds: float) -> list[tuple[int, int]]:
     """Cut `range(length)`, a job of about that duration, for threads."""
-    if nanoseconds < 2 * _WORTH_A_THREAD or length < 2:
+    if nanoseconds < 4 * _WAKING or length < 2:
         return [(0, length)]
-    worth = int(nanoseconds // _WORTH_A_THREAD)
-    pieces = min(free_threads(), length, worth)
-    return [
-        (length * i // pieces, length * (i + 1) // pieces)
-        for i in range(pieces)
-    ]
+    pieces = min(free_threads(), length, int(nanoseconds / 2 / _WAKING))
+    rest = length - int(length * _WAKING / nanoseconds)
+    pieces = min(pieces, rest)
+    cuts = [length - rest * i // pieces for i in range(pieces - 1, -1, -1)]
+    return list(pairwise([0, *cuts]))

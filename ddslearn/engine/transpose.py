@@ -14,6 +14,7 @@ from ddslearn.engine.lanes import (
     WORDS,
     Lanes,
     any_set,
+    first_bits,
     interleave_bytes,
     interleave_quarters,
     load,
@@ -164,30 +165,50 @@ def _pack_columns(
 # %% ../../nbs/engine/transpose.ipynb #cell-10
 @kernel
 def _pack_narrow(
-    states: np.ndarray, words: np.ndarray, vertex: int, first_word: int
+    states: np.ndarray, words: np.ndarray, origin: int, spare: np.ndarray
 ) -> bool:
-    rows, width = states.shape
-    seen = 0
-    for top in range(0, -(-rows // TILE) * TILE, 64):
-        below = states[top : top + 64]
+    (rows, width), step = states.shape, states.strides[0]
+    octets, line = (
+        words.reshape(-1).view(np.uint8),
+        spare[0].view(np.uint8),
+    )
+    columns, seen = first_bits(max(8 * width, 1)), repeat(0)
+    for v in range(width if rows % TILE else 0):
+        store(
+            words, origin + v * words.shape[1] + rows // TILE * WORDS, seen
+        )
+    for top in range(0, rows, 8):
+        byte = repeat(0)
+        for j in range(top, min(top + 8, rows)):
+            if (rows - 1 - j) * step + width >= 64:
+                row = load(states, j * step) & columns
+            else:
+                for v in range(width):
+                    line[v] = states[j, v]
+                row = load(line, 0) & columns
+            seen, byte = seen | row, byte | row << j - top
+        store(line, 0, byte)
         for v in range(width):
-            word = 0
-            for k in range(len(below)):
-                state = int(below[k, v])
-                seen, word = seen | state, word | (state & 1) << k
-            words[vertex + v, first_word + top // 64] = word
-    return seen < 2
+            at = 8 * (origin + v * words.shape[1]) + top // 8
+            octets[np.uint64(at)] = line[v]
+    return not any_set(seen & ~_LOW)
 
 
 @kernel
 def _unpack_narrow(
-    words: np.ndarray, first_word: int, states: np.ndarray
+    words: np.ndarray, origin: int, states: np.ndarray, spare: np.ndarray
 ) -> None:
     rows, width = states.shape
-    for j in range(rows):
-        column = words[:, first_word + j // 64]
+    octets, line = words.view(np.uint8), spare[0].view(np.uint8)
+    for top in range(0, rows, 8):
         for v in range(width):
-            states[j, v] = np.int64(column[v]) >> j % 64 & 1
+            line[v] = octets[v, np.uint64(8 * origin + top // 8)]
+        for j in range(top, min(top + 8, rows)):
+            if (rows - j) * width >= 64:
+                store(states, j * width, load(line, 0) >> j - top & _LOW)
+            else:
+                for v in range(width):
+                    states[j, v] = line[v] >> j - top & 1
 
 # %% ../../nbs/engine/transpose.ipynb #cell-12
 def pack_bytes(
@@ -202,10 +223,9 @@ def pack_bytes(
     if down == 1 and rows >= 64:
         return _pack_columns(states, words, vertex, row // 64)
     states = states if across == 1 else np.ascontiguousarray(states)
-    if width < 64:
-        return _pack_narrow(states, words, vertex, row // 64)
     origin = vertex * words.shape[1] + row // 64
-    return _pack_rows(states, words, origin, scratch.lines)
+    convert = _pack_narrow if width < 64 else _pack_rows
+    return convert(states, words, origin, scratch.lines)
 
 
 def unpack_bytes(
@@ -213,7 +233,8 @@ def unpack_bytes(
 ) -> None:
     """Fill a C-ordered uint8 table, from a row that starts a tile."""
     rows, width = states.shape
-    if width < 64 or rows < 8:
-        _unpack_narrow(words, row // 64, states)
+    if rows == 1:
+        states[0] = words[:, row // 64] & 1
     else:
-        _unpack_rows(words, row // 64, states, scratch.lines)
+        convert = _unpack_narrow if width < 64 else _unpack_rows
+        convert(words, row // 64, states, scratch.lines)

@@ -104,17 +104,25 @@ class System(ABC):
         record, the start included, and not in the dynamics.
         """
         steps = check_count("steps", steps)
-        rates, rng = (
-            noise_rates(noise, self.labels),
-            np.random.default_rng(rng),
-        )
+        rates = noise_rates(noise, self.labels)
         table, single = _as_rows(start)
-        states = pack_complete(table, self.labels, "start")
-        record = np.empty((len(states), steps + 1, len(rates)), np.uint8)
-        for time in range(steps + 1):
+        starts = pack_complete(table, self.labels, "start")
+        runs, n = starts.shape
+        record = np.empty((runs, steps + 1, n), np.uint8)
+        self._run(starts, record, rates, rng)
+        return record[0] if single else record
+
+    def _run(
+        self,
+        states: Packed,
+        record: np.ndarray,
+        rates: np.ndarray,
+        rng: Seed,
+    ) -> None:
+        rng = np.random.default_rng(rng)
+        for time in range(record.shape[1]):
             states = self.advance(states) if time else states
             record[:, time] = _misread(states, rates, rng).unpack()
-        return record[0] if single else record
 
     def sample(
         self,

@@ -53,12 +53,10 @@ def align(
 ) -> np.ndarray:
     """For each label, its position among `names`, which must cover all."""
     found = locate(names, labels, what)
-    order = np.full(len(labels), -1, np.intp)
-    order[found] = np.arange(len(found))
     if len(found) < len(labels):
-        absent = shown(labels[int(order.argmin())])
+        absent = shown(labels[np.setdiff1d(range(len(labels)), found)[0]])
         raise ValueError(f"{what} has nothing for vertex {absent}.")
-    return order
+    return found.argsort()
 
 
 def label_index(labels: Labels, name: str | None = None) -> pd.Index:

@@ -7,9 +7,8 @@ __all__ = ['GraphLike', 'frozen', 'Network', 'as_network', 'vertex_shares']
 
 # %% ../../nbs/model/network.ipynb #cell-2
 import functools
-from bisect import bisect_left
 from collections.abc import Hashable, Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, TypeAlias
 
 import networkx as nx
@@ -121,10 +120,24 @@ class Network:
         return frozen(np.lexsort((self.degrees, block)), np.int32)
 
     @functools.cached_property
+    def work(self) -> np.ndarray:
+        """Running totals of the cost of the schedule, in edges."""
+        costs = self.degrees[self.schedule] + 1
+        return frozen(np.cumsum(np.r_[0, costs]), np.int64)
+
+    @functools.cached_property
     def starts(self) -> np.ndarray:
         """Where each vertex starts, and the last ends, in a table with a
         row for each threshold from 0 to its degree + 1."""
         return frozen(self.indptr + 2 * np.arange(len(self) + 1), np.int64)
+
+    @functools.cached_property
+    def audiences(self) -> tuple[np.ndarray, np.ndarray]:
+        """`indptr` and `indices` of the lists of whom each influences."""
+        matrix = self.matrix.T.tocsr()
+        return frozen(matrix.indptr, np.int64), frozen(
+            matrix.indices, np.int32
+        )
 
     def position(self, vertex: Hashable) -> int:
         """The column that belongs to a vertex."""
@@ -189,14 +202,16 @@ def as_network(graph: GraphLike) -> Network:
     return graph if isinstance(graph, Network) else Network(graph)
 
 # %% ../../nbs/model/network.ipynb #cell-12
-def vertex_shares(network: Network, size: int) -> list[np.ndarray]:
-    """Cut the schedule into a share of equal work for each thread."""
-    n, edges = len(network.degrees), len(network.indices)
-    cuts = spans(edges + 3 * n, (size + 512) * (edges + 3 * n) / 150)
-    if len(cuts) == 1:
-        return [network.schedule]
-    starts = [
-        bisect_left(range(n), cut, key=lambda v: network.indptr[v] + 3 * v)
-        for cut, _ in cuts
-    ]
-    return [network.schedule[a:b] for a, b in pairwise([*starts, n])]
+def vertex_shares(
+    network: Network, size: int, cost: float
+) -> list[np.ndarray]:
+    """Cut the schedule into a share of equal work for each thread.
+
+    `cost` is roughly the nanoseconds for one edge and 512 snapshots.
+    """
+    work, schedule = network.work, network.schedule
+    total = work.item(-1)
+    pieces = spans(total, cost * total * (size / 512 + 1))
+    if len(pieces) == 1:
+        return [schedule]
+    return [schedule[a:b] for a, b in work.searchsorted(pieces).tolist()]

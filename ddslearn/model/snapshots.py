@@ -6,6 +6,7 @@
 __all__ = ['States', 'Snapshots', 'chunks', 'pack', 'pack_complete', 'paired', 'read_both']
 
 # %% ../../nbs/model/snapshots.ipynb #cell-2
+import math
 import mmap
 from itertools import product
 from typing import Any, TypeAlias
@@ -202,7 +203,7 @@ def chunks(*tables: Snapshots) -> list[tuple[int, int]]:
 
 def _array_behind(frame: pd.DataFrame) -> Any:
     """The frame's array, or the frame if that would be a large copy."""
-    if frame.size > 1 << 18:
+    if math.prod(frame.shape) > 1 << 18:
         top = frame.iloc[:1]
         if not np.may_share_memory(top.to_numpy(), top.to_numpy()):
             return frame
@@ -284,7 +285,7 @@ def read_both(
     packed = isinstance(before.table, Packed) or isinstance(
         after.table, Packed
     )
-    threads = 1 if packed else len(spans(n, n * size / 30))
+    threads = 1 if packed else len(spans(n, n * size / 20))
     if packed or n * size < _SMALL_BYTES and threads == 1:
         return [before.read(start, stop), after.read(start, stop)]
     # One block for both: the allocator then reuses it from call to call.

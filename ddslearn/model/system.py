@@ -36,6 +36,7 @@ from ddslearn.model.network import (
     vertex_shares,
 )
 from .packed import Packed
+from .runs import FEW_RUNS, flip_record, follow_changes
 
 # %% ../../nbs/model/system.ipynb #cell-8
 @kernel
@@ -125,7 +126,7 @@ class ThresholdSystem(System):
         return cls(network, rng.integers(network.degrees + 2))
 
     def advance(self, states: Packed) -> Packed:
-        shares = vertex_shares(self.network, states.shape[0])
+        shares = vertex_shares(self.network, states.shape[0], cost=1.8)
         return Packed.trusted(
             self._advance(states, shares), states.shape[0]
         )
@@ -158,6 +159,21 @@ class ThresholdSystem(System):
             shares,
         )
         return after
+
+    def _run(
+        self,
+        states: Packed,
+        record: np.ndarray,
+        rates: np.ndarray,
+        rng: Seed,
+    ) -> None:
+        # A subclass may have a rule of its own.
+        if len(record) > FEW_RUNS or type(self) is not ThresholdSystem:
+            super()._run(states, record, rates, rng)
+        else:
+            follow_changes(self.network, self.thresholds, states, record)
+            if np.count_nonzero(rates):
+                flip_record(record, rates, np.random.default_rng(rng))
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -10,20 +10,29 @@ import numpy as np
 
 from ..engine.jit import inline, kernel
 from ddslearn.engine.lanes import (
+    HIGH_PART,
+    LOW_PART,
     TILE,
     WORDS,
+    Lanes,
     any_set,
-    byte_popcounts,
     byte_total,
     first_bits,
+    keep_rolled,
     load,
+    part_popcounts,
     popcount,
     prefetch,
     repeat,
     scratch,
     store,
 )
-from ..engine.scores import BATCH, add_neighbours, row_start
+from ddslearn.engine.scores import (
+    BATCH,
+    add_neighbours,
+    four_rows,
+    row_start,
+)
 from ..engine.threads import parallel
 from ..model.network import GraphLike, as_network, vertex_shares
 from ..model.packed import Packed
@@ -32,63 +41,194 @@ from .counts import Counts
 
 _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
 _NO_GAPS = np.empty((0, 0), np.uint64)
-_MASKS = 34 * BATCH  # in scratch memory, past the deepest plane
+
+# In scratch memory, past the deepest plane: a mask for each level, of
+# which levels 0 and 1 are never made, and lend their room.
+_MASKS = 34 * BATCH
+_PRESENT, _OBSERVED = _MASKS, _MASKS + BATCH
+
+# Scratch, X and Y; the batch's first word in any row, and in the vertex's
+# row of Y; and its length.
+_Batch = tuple[np.ndarray, np.ndarray, np.ndarray, int, int, int]
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-5
 @inline
-def _narrow(work: np.ndarray, level: int, score: int, length: int) -> bool:
+def _narrow(
+    work: np.ndarray, above: int, level: int, score: int, length: int
+) -> bool:
     """Make the mask of `level` from the one above; false if empty."""
     mask, plane = _MASKS + level * BATCH, level * BATCH
     flip, seen = (score >> level & 1) - 1, repeat(0)
     for at in range(0, length, WORDS):
-        above = load(work, mask + BATCH + at)
-        narrowed = above & (load(work, plane + at) ^ flip)
+        keep_rolled()
+        digit = load(work, plane + at) ^ flip
+        narrowed = load(work, above + at) & digit
         store(work, mask + at, narrowed)
         seen |= narrowed
     return any_set(seen)
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-7
 @inline
-def _count_two(
-    work: np.ndarray,
-    score: int,
-    degree: int,
-    length: int,
-    Y: np.ndarray,
-    y: int,
-    X: np.ndarray,
-    wanted: tuple[int, int, int],
+def _bits(low: Lanes, high: Lanes) -> Lanes:
+    return part_popcounts(low) + part_popcounts(high)
+
+
+@inline
+def _sweep(
+    batch: _Batch,
+    mask: int,
+    wanted: tuple[int, ...],
+    higher: bool,
+    sized: bool,
+    odd_too: bool,
 ) -> tuple[int, int, int, int]:
-    """The zeros and ones at an even score, and at the next."""
-    flip = (score >> 1 & 1) - 1
-    both = odd = both_on = odd_on = repeat(0)
+    """Count a mask's snapshots: all, on, odd, and both odd and on."""
+    work, X, Y, first, y, length = batch
+    every = on = odd = odd_on = repeat(0)
     for at in range(0, length, WORDS):
-        prefetch(X, wanted[0] + at)
-        prefetch(X, wanted[1] + at)
-        prefetch(X, wanted[2] + at)
-        mask = load(work, _MASKS + 2 * BATCH + at)
-        mask &= load(work, BATCH + at) ^ flip
-        is_odd, is_on = mask & load(work, at), load(Y, y + at)
-        both += byte_popcounts(mask)
-        both_on += byte_popcounts(mask & is_on)
-        if score < degree:
-            odd += byte_popcounts(is_odd)
-            odd_on += byte_popcounts(is_odd & is_on)
-    ones, odd_ones = byte_total(both_on), byte_total(odd_on)
-    zeros, odd_zeros = byte_total(both) - ones, byte_total(odd) - odd_ones
-    return zeros - odd_zeros, ones - odd_ones, odd_zeros, odd_ones
+        keep_rolled()
+        for k in range(3):
+            prefetch(X, wanted[k] + first + at)
+        line, record = load(work, mask + at), load(Y, y + at)
+        if higher:
+            line &= load(work, BATCH + at)
+        low, high = line & LOW_PART, line >> 4 & HIGH_PART
+        if sized:
+            every += _bits(low, high)
+        on += _bits(low & record, high & record >> 4)
+        if odd_too:
+            ones = load(work, at)
+            low, high = low & ones, high & ones >> 4
+            odd += _bits(low, high)
+            odd_on += _bits(low & record, high & record >> 4)
+    return (
+        byte_total(every),
+        byte_total(on),
+        byte_total(odd),
+        byte_total(odd_on),
+    )
+
+
+@inline
+def _enter(
+    table: np.ndarray, row: int, every: int, on: int, odd: int, odd_on: int
+) -> None:
+    even_row, odd_row = np.uint64(row), np.uint64(row + 1)
+    table[even_row, 0] += every - on - odd + odd_on
+    table[even_row, 1] += on - odd_on
+    table[odd_row, 0] += odd - odd_on
+    table[odd_row, 1] += odd_on
+
+
+@inline
+def _count_four(
+    batch: _Batch,
+    mask: int,
+    wanted: tuple[tuple[int, ...], ...],
+    scores: int,
+    left: int,
+    table: np.ndarray,
+    row: int,
+) -> int:
+    """Enter a mask's four scores, and return its size.
+
+    From its lowest score on, `scores` are possible and `left` seen.
+    """
+    # Constant flags give each case a loop of its own.
+    if scores > 4:
+        size, on, odd, both = _sweep(
+            batch, mask, wanted[0], False, True, True
+        )
+    elif scores > 1:
+        _, on, odd, both = _sweep(
+            batch, mask, wanted[0], False, False, True
+        )
+    else:
+        _, on, odd, both = _sweep(
+            batch, mask, wanted[0], False, False, False
+        )
+    size = size if scores > 4 else left
+    a = b = c = d = 0
+    if scores > 2:
+        if scores > 3:
+            a, b, c, d = _sweep(batch, mask, wanted[1], True, True, True)
+        else:
+            a, b, c, d = _sweep(batch, mask, wanted[1], True, True, False)
+        _enter(table, row + 2, a, b, c, d)
+    _enter(table, row, size - a, on - b, odd - c, both - d)
+    return size
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-9
 @inline
-def _require(
-    work: np.ndarray, mask: int, length: int, known: np.ndarray, start: int
-) -> None:
+def _observe(
+    batch: _Batch,
+    X_known: np.ndarray,
+    Y_known: np.ndarray,
+    sources: np.ndarray,
+) -> int:
+    """Mark the snapshots with no gap that matters, and count them."""
+    work, X, _, first, y, length = batch
+    sizes = repeat(0)
     for at in range(0, length, WORDS):
-        store(
-            work,
-            mask + at,
-            load(work, mask + at) & load(known, start + at),
-        )
+        keep_rolled()
+        known = load(work, _PRESENT + at)
+        if len(Y_known):
+            known &= load(Y_known, y + at)
+        for j in range(len(sources) if len(X_known) else 0):
+            keep_rolled()
+            known &= load(X_known, row_start(X, sources, j) + first + at)
+        store(work, _OBSERVED + at, known)
+        sizes += _bits(known & LOW_PART, known >> 4 & HIGH_PART)
+    return byte_total(sizes)
+
+
+@inline
+def _walk(
+    batch: _Batch,
+    top: int,
+    depth: int,
+    degree: int,
+    left: int,
+    upcoming: np.ndarray,
+    table: np.ndarray,
+    row: int,
+) -> None:
+    """Enter the `left` snapshots of the top mask, by rising score."""
+    work, X, _, _, _, length = batch
+    level, score, ahead = depth, 0, 0
+    while left:
+        mask = top if level == depth else _MASKS + level * BATCH
+        if level == 2:
+            wanted = (
+                four_rows(X, upcoming, ahead, len(upcoming)),
+                four_rows(X, upcoming, ahead + 3, len(upcoming)),
+            )
+            scores = degree + 1 - score
+            left -= _count_four(
+                batch, mask, wanted, scores, left, table, row + score
+            )
+            score, ahead = score + 4, ahead + 6
+        elif _narrow(work, mask, level - 1, score, length):
+            level -= 1
+            continue
+        else:
+            score += 1 << level - 1
+        level = popcount(score ^ score - 1)  # the digits that changed
+
+# %% ../../nbs/thresholds/counting.ipynb #cell-11
+@inline
+def _expect(
+    batch: _Batch, v: int, sources: np.ndarray, table: np.ndarray, row: int
+) -> None:
+    _, X, Y, first, _, length = batch
+    for j in range(len(sources)):
+        keep_rolled()
+        prefetch(X, row_start(X, sources, j) + first)
+    for at in range(0, length, WORDS):
+        keep_rolled()
+        prefetch(Y, v * Y.shape[1] + first + at)
+    for k in range(3):
+        prefetch(table, 2 * row + k * WORDS)
 
 
 @kernel
@@ -103,79 +243,61 @@ def _count(
     vertices: np.ndarray,
     work: np.ndarray,
     table: np.ndarray,
+    fresh: bool,
 ) -> None:
-    width = X.shape[1]
-    for first in range(0, width, BATCH):
+    width, last = X.shape[1], len(vertices) - 1
+    for first in range(0, max(width, 1), BATCH):
         length = min(BATCH, width - first)
-        present = first_bits(
-            min(TILE, size - (first + length - WORDS) * 64)
-        )
+        for at in range(0, length, WORDS):
+            present = first_bits(min(TILE, size - (first + at) * 64))
+            store(work, _PRESENT + at, present)
         for i in range(len(vertices)):
-            v, soon = vertices[i], vertices[min(i + 1, len(vertices) - 1)]
-            start, stop, y = indptr[v], indptr[v + 1], v * width + first
-            ahead, end = indptr[soon], indptr[soon + 1] - 1
-            prefetch(table, 2 * (ahead + 2 * soon))
-            level = add_neighbours(
+            v, soon = vertices[i], vertices[min(i + 1, last)]
+            start, stop = indptr[v], indptr[v + 1]
+            degree, row = stop - start, start + 2 * v
+            depth = add_neighbours(
                 X, first, length, indices, start, stop, work
             )
-            level = level if stop - start > 3 else 2
+            depth = depth if degree > 3 else 2
 
-            top = _MASKS + level * BATCH
-            for at in range(0, length, WORDS):
-                store(work, top + at, repeat(-1))
-                prefetch(Y, soon * width + first + at)
-            store(work, top + length - WORDS, present)
-            if len(Y_known):
-                _require(work, top, length, Y_known, y)
-            for j in range(start, stop if len(X_known) else start):
-                _require(
-                    work, top, length, X_known, indices[j] * width + first
+            batch = work, X, Y, first, v * width + first, length
+            upcoming = indices[indptr[soon] : indptr[soon + 1]]
+            _expect(batch, soon, upcoming, table, indptr[soon] + 2 * soon)
+            later = vertices[min(i + 4, last)]
+            prefetch(indices, indptr[later])
+            prefetch(indices, indptr[later + 1])
+            prefetch(Y, later * width + first)
+
+            if fresh and first == 0:
+                for j in range(row, row + degree + 2):
+                    keep_rolled()
+                    table[np.uint64(j), 0] = table[np.uint64(j), 1] = 0
+            top, left = _PRESENT, min(size - 64 * first, 64 * length)
+            if len(X_known) or len(Y_known):
+                top = _OBSERVED
+                left = _observe(
+                    batch, X_known, Y_known, indices[start:stop]
                 )
+            _walk(batch, top, depth, degree, left, upcoming, table, row)
 
-            score, wanted = 0, (first, first, first)
-            while score <= stop - start:
-                while level > 2 and _narrow(
-                    work, level - 1, score, length
-                ):
-                    level -= 1
-                if level > 2:  # no snapshot in this half
-                    score += 1 << level - 1
-                else:
-                    if ahead <= end:
-                        wanted = (
-                            first + row_start(X, indices, ahead),
-                            first
-                            + row_start(X, indices, min(ahead + 1, end)),
-                            first
-                            + row_start(X, indices, min(ahead + 2, end)),
-                        )
-                    found = _count_two(
-                        work, score, stop - start, length, Y, y, X, wanted
-                    )
-                    row = start + 2 * v + score
-                    for k in range(4):
-                        table[np.uint64(row + k // 2), k % 2] += found[k]
-                    score, ahead = score + 2, ahead + 3
-                level = popcount(score ^ score - 1)  # digits that changed
-
-# %% ../../nbs/thresholds/counting.ipynb #cell-11
-def _add_chunk(counts: Counts, X: Packed, Y: Packed) -> None:
-    network = counts.network
-    known = [_NO_GAPS if b.known is None else b.known for b in (X, Y)]
+# %% ../../nbs/thresholds/counting.ipynb #cell-13
+def _add_chunk(counts: Counts, X: Packed, Y: Packed, fresh: bool) -> None:
+    network, size = counts.network, X.shape[0]
     parallel(
         lambda vertices: _count(
             X.words,
             Y.words,
-            known[0],
-            known[1],
-            len(X),
+            _NO_GAPS if X.known is None else X.known,
+            _NO_GAPS if Y.known is None else Y.known,
+            size,
             network.indptr,
             network.indices,
             vertices,
             scratch.lines,
             counts.table,
+            fresh,
         ),
-        vertex_shares(network, len(X)),
+        vertex_shares(network, size, cost=4),
     )
 
 
@@ -199,7 +321,9 @@ def count(graph: GraphLike, X: States, Y: States) -> Counts:
 
         return count_blocks(network, X, Y)
     before, after = paired(X, Y, network.labels)
-    counts = Counts(network, size=before.size)
+    counts = Counts.unset(network, before.size)
     for start, stop in chunks(before, after):
-        _add_chunk(counts, *read_both(before, after, start, stop))
+        _add_chunk(
+            counts, *read_both(before, after, start, stop), start == 0
+        )
     return counts

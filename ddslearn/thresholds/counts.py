@@ -12,10 +12,15 @@ import numpy as np
 import pandas as pd
 
 from ..engine.checks import check_choice, check_count
-from ..engine.jit import kernel
+from ..engine.jit import inline, kernel
+from ..engine.lanes import keep_rolled
 from ..engine.threads import parallel, spans
 from ..model.labels import label_index
-from ..model.network import GraphLike, Network, as_network
+from ddslearn.model.network import (
+    GraphLike,
+    Network,
+    as_network,
+)
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-4
 @kernel
@@ -34,28 +39,36 @@ def _mistakes(
 TIES = ("lowest", "middle", "highest")
 
 
+@inline
+def _middle(rows: np.ndarray) -> int:
+    """The middle best threshold, given that both ends are best."""
+    excess = tied = 0
+    for t in range(len(rows)):
+        excess += rows[t, 1] - rows[t, 0]
+        tied += excess == 0
+    skip, t = tied // 2, 0
+    while skip:
+        excess += rows[t, 1] - rows[t, 0]
+        skip, t = skip - (excess == 0), t + 1
+    return t
+
+
 @kernel
 def _minimise(
-    table: np.ndarray,
-    starts: np.ndarray,
-    tie: int,
-    first: int,
-    last: int,
-    best: np.ndarray,
+    table: np.ndarray, starts: np.ndarray, tie: int, best: np.ndarray
 ) -> None:
-    for v in range(first, last):
+    for v in range(len(best)):
         rows = table[starts[v] : starts[v + 1]]
-        excess = fewest = tied = lowest = 0  # relative to threshold 0
+        excess = fewest = lowest = highest = 0  # relative to threshold 0
         for t in range(len(rows)):
+            keep_rolled()
             lowest = t if excess < fewest else lowest
-            tied = 1 if excess < fewest else tied + (excess == fewest)
+            highest = t if excess <= fewest else highest
             fewest = min(fewest, excess)
             excess += rows[t, 1] - rows[t, 0]
-        skip, excess, t = (tied - 1) * tie // 2, 0, lowest
-        while skip:
-            excess += rows[t, 1] - rows[t, 0]
-            skip, t = skip - (excess == 0), t + 1
-        best[v] = t
+        best[v] = highest if tie == 2 else lowest
+        if tie == 1 and highest - lowest > 1:
+            best[v] += _middle(rows[lowest:highest])
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-8
 def table_starts(network: Network) -> np.ndarray:
@@ -112,6 +125,18 @@ class Counts:
                 "and none at a score above the degree."
             )
 
+    @classmethod
+    def unset(cls, network: Network, size: int) -> "Counts":
+        """Room for counts, for a kernel that writes every row."""
+        counts = object.__new__(cls)
+        counts.network, counts.starts, counts.size = (
+            network,
+            network.starts,
+            size,
+        )
+        counts.table = np.empty((counts.starts.item(-1), 2), np.int64)
+        return counts
+
     @property
     def observed(self) -> np.ndarray:
         """The number of observations of each vertex."""
@@ -129,8 +154,10 @@ class Counts:
         table, starts = self.table, self.starts
         best = np.empty(len(starts) - 1, np.int64)
         parallel(
-            lambda span: _minimise(table, starts, tie, *span, best),
-            spans(len(best), 2 * len(table)),
+            lambda span: _minimise(
+                table, starts[span[0] :], tie, best[span[0] : span[1]]
+            ),
+            spans(len(best), len(table) + 5 * len(best)),
         )
         return best
 
