@@ -146,6 +146,7 @@ parts:
           - file: nbs/engine/transpose
           - file: nbs/engine/scores
           - file: nbs/engine/coins
+          - file: nbs/thresholds/sweeps
           - file: nbs/model/runs
       - file: nbs/files/text
         sections:

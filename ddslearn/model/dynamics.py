@@ -41,7 +41,7 @@ def _misread(
     flip_bits(words, len(bits), rates, rng)
     return Packed(words, len(bits))
 
-
+# %% ../../nbs/model/dynamics.ipynb #cell-7
 def _as_rows(states: States) -> tuple[States, bool]:
     """A table, and whether it was given as a single configuration."""
     if isinstance(states, np.ndarray):
@@ -54,7 +54,7 @@ def _as_rows(states: States) -> tuple[States, bool]:
         return [states], True
     return states, False
 
-# %% ../../nbs/model/dynamics.ipynb #cell-6
+
 class System(ABC):
     """A rule that updates all vertices at once.
 

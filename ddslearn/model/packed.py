@@ -13,8 +13,9 @@ import numpy as np
 from ..engine.checks import check_count
 from ..engine.lanes import TILE, WORDS, empty_words, tile_count
 from ..engine.threads import parallel, spans
-from ..engine.transpose import pack_bytes, unpack_bytes
+from ..engine.transpose import unpack_bytes
 from .labels import Labels
+from .rows import take_rows
 
 # %% ../../nbs/model/packed.ipynb #cell-4
 def _checked(words: Any, size: int, name: str) -> np.ndarray:
@@ -171,19 +172,8 @@ def unpack_pair(X: Packed, Y: Packed) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _take(words: np.ndarray, rows: range | np.ndarray) -> np.ndarray:
+    if not isinstance(rows, range) or rows.step != 1 or rows.start % TILE:
+        return take_rows(words, np.asarray(rows, np.int64))
     taken = empty_words(len(words), len(rows))
-    if (
-        isinstance(rows, range)
-        and rows.step == 1
-        and rows.start % TILE == 0
-    ):
-        taken[:] = words[:, rows.start // 64 :][:, : taken.shape[1]]
-        return taken
-    octets = words.view(np.uint8)
-    for start in range(0, len(rows), 8 * TILE):
-        chosen = np.asarray(rows[start : start + 8 * TILE])
-        shifts = (chosen % 8).astype(np.uint8)
-        for v in range(0, len(words), 256):
-            states = octets[v : v + 256].take(chosen // 8, 1) >> shifts & 1
-            pack_bytes(states.T, taken, start, v)
+    taken[:] = words[:, rows.start // 64 :][:, : taken.shape[1]]
     return taken

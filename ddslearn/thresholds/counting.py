@@ -14,13 +14,11 @@ from ddslearn.engine.lanes import (
     LOW_PART,
     TILE,
     WORDS,
-    Lanes,
     any_set,
     byte_total,
     first_bits,
     keep_rolled,
     load,
-    part_popcounts,
     popcount,
     prefetch,
     repeat,
@@ -38,6 +36,7 @@ from ..model.network import GraphLike, as_network, vertex_shares
 from ..model.packed import Packed
 from ..model.snapshots import States, chunks, paired, read_both
 from .counts import Counts
+from .sweeps import Batch, bit_counts, count_four
 
 _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
 _NO_GAPS = np.empty((0, 0), np.uint64)
@@ -46,10 +45,6 @@ _NO_GAPS = np.empty((0, 0), np.uint64)
 # which levels 0 and 1 are never made, and lend their room.
 _MASKS = 34 * BATCH
 _PRESENT, _OBSERVED = _MASKS, _MASKS + BATCH
-
-# Scratch, X and Y; the batch's first word in any row, and in the vertex's
-# row of Y; and its length.
-_Batch = tuple[np.ndarray, np.ndarray, np.ndarray, int, int, int]
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-5
 @inline
@@ -69,99 +64,8 @@ def _narrow(
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-7
 @inline
-def _bits(low: Lanes, high: Lanes) -> Lanes:
-    return part_popcounts(low) + part_popcounts(high)
-
-
-@inline
-def _sweep(
-    batch: _Batch,
-    mask: int,
-    wanted: tuple[int, ...],
-    higher: bool,
-    sized: bool,
-    odd_too: bool,
-) -> tuple[int, int, int, int]:
-    """Count a mask's snapshots: all, on, odd, and both odd and on."""
-    work, X, Y, first, y, length = batch
-    every = on = odd = odd_on = repeat(0)
-    for at in range(0, length, WORDS):
-        keep_rolled()
-        for k in range(3):
-            prefetch(X, wanted[k] + first + at)
-        line, record = load(work, mask + at), load(Y, y + at)
-        if higher:
-            line &= load(work, BATCH + at)
-        low, high = line & LOW_PART, line >> 4 & HIGH_PART
-        if sized:
-            every += _bits(low, high)
-        on += _bits(low & record, high & record >> 4)
-        if odd_too:
-            ones = load(work, at)
-            low, high = low & ones, high & ones >> 4
-            odd += _bits(low, high)
-            odd_on += _bits(low & record, high & record >> 4)
-    return (
-        byte_total(every),
-        byte_total(on),
-        byte_total(odd),
-        byte_total(odd_on),
-    )
-
-
-@inline
-def _enter(
-    table: np.ndarray, row: int, every: int, on: int, odd: int, odd_on: int
-) -> None:
-    even_row, odd_row = np.uint64(row), np.uint64(row + 1)
-    table[even_row, 0] += every - on - odd + odd_on
-    table[even_row, 1] += on - odd_on
-    table[odd_row, 0] += odd - odd_on
-    table[odd_row, 1] += odd_on
-
-
-@inline
-def _count_four(
-    batch: _Batch,
-    mask: int,
-    wanted: tuple[tuple[int, ...], ...],
-    scores: int,
-    left: int,
-    table: np.ndarray,
-    row: int,
-) -> int:
-    """Enter a mask's four scores, and return its size.
-
-    From its lowest score on, `scores` are possible and `left` seen.
-    """
-    # Constant flags give each case a loop of its own.
-    if scores > 4:
-        size, on, odd, both = _sweep(
-            batch, mask, wanted[0], False, True, True
-        )
-    elif scores > 1:
-        _, on, odd, both = _sweep(
-            batch, mask, wanted[0], False, False, True
-        )
-    else:
-        _, on, odd, both = _sweep(
-            batch, mask, wanted[0], False, False, False
-        )
-    size = size if scores > 4 else left
-    a = b = c = d = 0
-    if scores > 2:
-        if scores > 3:
-            a, b, c, d = _sweep(batch, mask, wanted[1], True, True, True)
-        else:
-            a, b, c, d = _sweep(batch, mask, wanted[1], True, True, False)
-        _enter(table, row + 2, a, b, c, d)
-    _enter(table, row, size - a, on - b, odd - c, both - d)
-    return size
-
-# %% ../../nbs/thresholds/counting.ipynb #cell-9
-@inline
 def _observe(
-    batch: _Batch,
+    batch: Batch,
     X_known: np.ndarray,
     Y_known: np.ndarray,
     sources: np.ndarray,
@@ -178,13 +82,13 @@ def _observe(
             keep_rolled()
             known &= load(X_known, row_start(X, sources, j) + first + at)
         store(work, _OBSERVED + at, known)
-        sizes += _bits(known & LOW_PART, known >> 4 & HIGH_PART)
+        sizes += bit_counts(known & LOW_PART, known >> 4 & HIGH_PART)
     return byte_total(sizes)
 
-
+# %% ../../nbs/thresholds/counting.ipynb #cell-9
 @inline
 def _walk(
-    batch: _Batch,
+    batch: Batch,
     top: int,
     depth: int,
     degree: int,
@@ -204,7 +108,7 @@ def _walk(
                 four_rows(X, upcoming, ahead + 3, len(upcoming)),
             )
             scores = degree + 1 - score
-            left -= _count_four(
+            left -= count_four(
                 batch, mask, wanted, scores, left, table, row + score
             )
             score, ahead = score + 4, ahead + 6
@@ -218,7 +122,7 @@ def _walk(
 # %% ../../nbs/thresholds/counting.ipynb #cell-11
 @inline
 def _expect(
-    batch: _Batch, v: int, sources: np.ndarray, table: np.ndarray, row: int
+    batch: Batch, v: int, sources: np.ndarray, table: np.ndarray, row: int
 ) -> None:
     _, X, Y, first, _, length = batch
     for j in range(len(sources)):
@@ -281,8 +185,9 @@ def _count(
             _walk(batch, top, depth, degree, left, upcoming, table, row)
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-13
-def _add_chunk(counts: Counts, X: Packed, Y: Packed, fresh: bool) -> None:
-    network, size = counts.network, X.shape[0]
+def _add_chunk(counts: Counts, pair: list[Packed], fresh: bool) -> None:
+    network, (X, Y) = counts.network, pair
+    size = X.shape[0]
     parallel(
         lambda vertices: _count(
             X.words,
@@ -324,6 +229,6 @@ def count(graph: GraphLike, X: States, Y: States) -> Counts:
     counts = Counts.unset(network, before.size)
     for start, stop in chunks(before, after):
         _add_chunk(
-            counts, *read_both(before, after, start, stop), start == 0
+            counts, read_both(before, after, start, stop), start == 0
         )
     return counts

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 import nbformat
+from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -27,6 +29,14 @@ def strip_directives(app: Sphinx, name: str, source: list[str]) -> None:
     source[0] = nbformat.writes(notebook)
 
 
+def index_title(app: Sphinx, doctree: nodes.document) -> None:
+    """Make a search for either half of "Theorem B: the whole system" list that page first."""
+    title = doctree.next_node(nodes.title)
+    if title and ": " in title.astext():
+        entries = [("single", half, "", "main", None) for half in title.astext().split(": ")]
+        doctree.append(addnodes.index(entries=entries))
+
+
 def use_local_mathjax(app: Sphinx, config: Config) -> None:
     script = Path(app.srcdir, MATHJAX)
     if script.exists():
@@ -43,5 +53,6 @@ def run_side_by_side(app: Sphinx) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("builder-inited", run_side_by_side)
     app.connect("source-read", strip_directives)
+    app.connect("doctree-read", index_title)
     app.connect("config-inited", use_local_mathjax)
     return {"parallel_read_safe": True}
