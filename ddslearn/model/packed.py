@@ -158,7 +158,7 @@ def _unpack(words: np.ndarray, states: np.ndarray) -> np.ndarray:
         start, stop = tiles[0] * TILE, tiles[1] * TILE
         unpack_bytes(words, states[start:stop], start)
 
-    parallel(fill, spans(tile_count(size), states.size / 10))
+    parallel(fill, spans(tile_count(size), states.size / 30))
     return states
 
 
