@@ -4,6 +4,9 @@ Gibbs: coupling 0.02, against the peer's simulated annealer in Gibbs mode at a f
 Both use one thread, since we never split 32 chains or fewer. The time of a run of one sweep is
 taken off each, so that neither pays for reading the model.
 
+The peer does work only when a bit changes. We do the same for up to three chains, and no more, so
+it gains on us when many chains of a dense field are frozen.
+
 Exact samples: coupling 0.5, against the peer's tree decomposition sampler. Each time runs from a
 model just built to the samples, and so includes finding an order and eliminating.
 """
@@ -83,6 +86,7 @@ def run() -> Iterator[tuple[str, pd.DataFrame]]:
     rows = [{"network": name} | gibbs(g, c) for name, g in graphs.items() for c in (1, 32)]
     yield "gibbs", pd.DataFrame(rows)
     graphs = {
+        "karate club": nx.karate_club_graph(),
         "3-regular, 100 vertices": nx.random_regular_graph(3, 100, seed=1),
         "10 by 10 grid": nx.grid_2d_graph(10, 10),
         "ring of 1,000": nx.cycle_graph(1000),

@@ -75,11 +75,8 @@ def _sum_out(
         for cell in range(size):  # the odds of the less likely value
             odds[cell] = np.exp(-abs(table[size + cell] - table[cell]))
         for cell in range(size):
-            off, on, total = (
-                table[cell],
-                table[size + cell],
-                1 + odds[cell],
-            )
+            off, on = table[cell], table[size + cell]
+            total = 1 + odds[cell]
             odds[cell] = (1 if on > off else odds[cell]) / total
             _add(heir, mask, digits, max(off, on) + np.log(total))
             digits = (digits - mask) & mask  # count up, under the mask

@@ -205,12 +205,10 @@ def in_groups(
     n, groups = len(rules.variables), -(-size // WORDS)
     bits = Packed.zeros(size, n)
     share = 4 + 20_000 // (len(rules.sources) + n + 1)
-
     rows = len(rules.biases)
     # The longer the lists, the more chains it takes for lines to pay.
-    few = rules.pairwise and size <= min(
-        3, 1 + len(rules.sources) / rows / 12
-    )
+    most = min(3, 1 + len(rules.sources) / rows / _SHORT)
+    few = rules.pairwise and size <= most
 
     def work(first: int) -> None:
         lines = empty_words(rows, TILE).view(np.int64)
