@@ -91,8 +91,9 @@ parts:
       - file: nbs/juntas/statistic
       - file: nbs/juntas/anticoncentration
       - file: nbs/juntas/signal
-      - file: nbs/juntas/cells
       - file: nbs/juntas/algorithms
+        sections:
+          - file: nbs/juntas/cells
       - file: nbs/juntas/guarantee
   - caption: Juntas in practice
     chapters:

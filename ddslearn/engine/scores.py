@@ -95,7 +95,7 @@ def add_neighbours(
     """Sum a batch of the rows `sources[start:stop]` into `planes`.
 
     The batch is `length` words from word `first`. Returns how many
-    planes the sum has, which is at least three.
+    planes the sum has, which is at least two.
     """
     few = (stop - start) & 7
     loose = start + few
@@ -108,8 +108,9 @@ def add_neighbours(
         ones, twos, fours = _add_few(words, rows, few, first + at)
         store(planes, at, ones)
         store(planes, at + BATCH, twos)
-        store(planes, at + 2 * BATCH, fours)
-    depth = 3
+        if stop - start > 3:
+            store(planes, at + 2 * BATCH, fours)
+    depth = 3 if stop - start > 3 else 2
     for i in range(loose, stop, 8):
         low = four_rows(words, sources, i, i + 4)
         high = four_rows(words, sources, i + 4, i + 8)

@@ -28,6 +28,7 @@ from ddslearn.engine.lanes import (
 from ddslearn.engine.scores import (
     BATCH,
     add_neighbours,
+    expect_neighbours,
     four_rows,
     row_start,
 )
@@ -41,26 +42,31 @@ from .sweeps import Batch, bit_counts, count_four
 _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
 _NO_GAPS = np.empty((0, 0), np.uint64)
 
-# In scratch memory, past the deepest plane: a mask for each level, of
-# which levels 0 and 1 are never made, and lend their room.
+# In scratch memory, past the deepest plane: two masks for each level.
+# Levels 0 and 1 are never made, and lend their room.
 _MASKS = 34 * BATCH
 _PRESENT, _OBSERVED = _MASKS, _MASKS + BATCH
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-5
 @inline
-def _narrow(
-    work: np.ndarray, above: int, level: int, score: int, length: int
-) -> bool:
-    """Make the mask of `level` from the one above; false if empty."""
-    mask, plane = _MASKS + level * BATCH, level * BATCH
-    flip, seen = (score >> level & 1) - 1, repeat(0)
+def _mask_at(level: int, digit: int) -> int:
+    return _MASKS + (2 * level + digit) * BATCH
+
+
+@inline
+def _split(
+    work: np.ndarray, above: int, level: int, length: int
+) -> tuple[bool, bool]:
+    """Cut a mask in two by one digit; true for each half not empty."""
+    any_lower = any_upper = repeat(0)
     for at in range(0, length, WORDS):
         keep_rolled()
-        digit = load(work, plane + at) ^ flip
-        narrowed = load(work, above + at) & digit
-        store(work, mask + at, narrowed)
-        seen |= narrowed
-    return any_set(seen)
+        both = load(work, above + at)
+        upper = both & load(work, level * BATCH + at)
+        store(work, _mask_at(level, 0) + at, both ^ upper)
+        store(work, _mask_at(level, 1) + at, upper)
+        any_lower, any_upper = any_lower | both ^ upper, any_upper | upper
+    return any_set(any_lower), any_set(any_upper)
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-7
 @inline
@@ -99,25 +105,29 @@ def _walk(
 ) -> None:
     """Enter the `left` snapshots of the top mask, by rising score."""
     work, X, _, _, _, length = batch
-    level, score, ahead = depth, 0, 0
+    mask, level, score, ahead, waiting = top, depth, 0, 0, 0
     while left:
-        mask = top if level == depth else _MASKS + level * BATCH
-        if level == 2:
+        if level > 2:
+            level -= 1
+            lower, upper = _split(work, mask, level, length)
+            waiting |= upper << level
+            if lower:
+                mask = _mask_at(level, 0)
+                continue
+        else:
             wanted = (
                 four_rows(X, upcoming, ahead, len(upcoming)),
                 four_rows(X, upcoming, ahead + 3, len(upcoming)),
             )
-            scores = degree + 1 - score
+            scores, ahead = degree + 1 - score, ahead + 6
             left -= count_four(
                 batch, mask, wanted, scores, left, table, row + score
             )
-            score, ahead = score + 4, ahead + 6
-        elif _narrow(work, mask, level - 1, score, length):
-            level -= 1
-            continue
-        else:
-            score += 1 << level - 1
-        level = popcount(score ^ score - 1)  # the digits that changed
+        if not waiting:
+            break
+        level = popcount(~waiting & waiting - 1)  # its lowest set bit
+        waiting &= waiting - 1
+        mask, score = _mask_at(level, 1), (score >> level | 1) << level
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-11
 @inline
@@ -125,9 +135,7 @@ def _expect(
     batch: Batch, v: int, sources: np.ndarray, table: np.ndarray, row: int
 ) -> None:
     _, X, Y, first, _, length = batch
-    for j in range(len(sources)):
-        keep_rolled()
-        prefetch(X, row_start(X, sources, j) + first)
+    expect_neighbours(X, first, WORDS, sources, 0, len(sources))
     for at in range(0, length, WORDS):
         keep_rolled()
         prefetch(Y, v * Y.shape[1] + first + at)
@@ -162,7 +170,6 @@ def _count(
             depth = add_neighbours(
                 X, first, length, indices, start, stop, work
             )
-            depth = depth if degree > 3 else 2
 
             batch = work, X, Y, first, v * width + first, length
             upcoming = indices[indptr[soon] : indptr[soon + 1]]

@@ -40,17 +40,22 @@ TIES = ("lowest", "middle", "highest")
 
 
 @inline
-def _middle(rows: np.ndarray) -> int:
-    """The middle best threshold, given that both ends are best."""
+def _gain(table: np.ndarray, row: int) -> int:
+    return table[np.uint64(row), 1] - table[np.uint64(row), 0]
+
+
+@inline
+def _middle(table: np.ndarray, lowest: int, highest: int) -> int:
+    """The middle one of the best rows, given the two ends."""
     excess = tied = 0
-    for t in range(len(rows)):
-        excess += rows[t, 1] - rows[t, 0]
+    for row in range(lowest, highest):
+        excess += _gain(table, row)
         tied += excess == 0
-    skip, t = tied // 2, 0
+    skip, row = tied // 2, lowest
     while skip:
-        excess += rows[t, 1] - rows[t, 0]
-        skip, t = skip - (excess == 0), t + 1
-    return t
+        excess += _gain(table, row)
+        skip, row = skip - (excess == 0), row + 1
+    return row
 
 
 @kernel
@@ -58,17 +63,17 @@ def _minimise(
     table: np.ndarray, starts: np.ndarray, tie: int, best: np.ndarray
 ) -> None:
     for v in range(len(best)):
-        rows = table[starts[v] : starts[v + 1]]
-        excess = fewest = lowest = highest = 0  # relative to threshold 0
-        for t in range(len(rows)):
+        lowest = highest = start = starts[v]
+        excess = fewest = 0  # mistakes, relative to threshold 0
+        for row in range(start + 1, starts[v + 1]):
             keep_rolled()
-            lowest = t if excess < fewest else lowest
-            highest = t if excess <= fewest else highest
+            excess += _gain(table, row - 1)
+            lowest = row if excess < fewest else lowest
+            highest = row if excess <= fewest else highest
             fewest = min(fewest, excess)
-            excess += rows[t, 1] - rows[t, 0]
-        best[v] = highest if tie == 2 else lowest
         if tie == 1 and highest - lowest > 1:
-            best[v] += _middle(rows[lowest:highest])
+            lowest = _middle(table, lowest, highest)
+        best[v] = (highest if tie == 2 else lowest) - start
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-8
 class Counts:
