@@ -222,6 +222,7 @@ def test_marginals_are_denied_to_subclasses_that_may_break_them():
             verify(kind(LARGE.network), LARGE, size=10**9)
 
 
+@pytest.mark.filterwarnings("ignore:The rules of")
 def test_vertices_in_another_order_are_refused_and_not_refuted():
     graph = nx.empty_graph([3, 1, 0, 2, 5, 4])
     graph.add_edges_from(nx.cycle_graph(6).edges)
@@ -401,6 +402,7 @@ def test_the_command_takes_files_and_a_users_own_learner(command, tmp_path):
         ("--learner absent:f", "No module named 'absent'"),
         ("g.csv --hard 10", "--hard brings its own"),
         ("--plot p.txt", "--plot"),
+        ("--plot p.svg --errors ./p.svg", "two outputs"),
         ("absent.csv", "absent.csv"),
     ],
 )

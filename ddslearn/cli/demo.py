@@ -18,7 +18,7 @@ from ddslearn.cli.options import (
     save_figure,
 )
 
-# %% ../../nbs/cli/demo.ipynb #cell-3
+# %% ../../nbs/cli/demo.ipynb #cell-7
 def configure(parser: argparse.ArgumentParser) -> None:
     add_graph(parser, optional=True)
     add_simulation(parser)
@@ -38,7 +38,7 @@ def _picture(options: argparse.Namespace) -> str:
     free = (x for x in names if options.force or not Path(x).exists())
     return options.output or next(free)
 
-# %% ../../nbs/cli/demo.ipynb #cell-5
+# %% ../../nbs/cli/demo.ipynb #cell-10
 _FRESH = 10_000
 
 
@@ -78,7 +78,7 @@ def run(options: argparse.Namespace) -> None:
         f"Snapshots:  {size:,} pairs, with noise {noise:g} "
         f"(estimated: {model.noise_.mean():.3f})\n"
         f"Thresholds: {exact:,} of {len(network):,} exactly right\n"
-        f"Loss:       {loss:.4f} (the share of {_FRESH:,} fresh "
-        "configurations with any vertex wrong)\n"
+        f"Loss:       {loss:.4f} (any vertex wrong, in {_FRESH:,} fresh "
+        "configurations)\n"
         f"Curve:      {picture}"
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 from .. import __version__
 from .options import add_force, say
 
-# %% ../../nbs/cli/reproduce.ipynb #cell-3
+# %% ../../nbs/cli/reproduce.ipynb #cell-6
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_force(parser)
 
-# %% ../../nbs/cli/reproduce.ipynb #cell-4
+# %% ../../nbs/cli/reproduce.ipynb #cell-9
 def run(options: argparse.Namespace) -> None:
     import pandas as pd
 

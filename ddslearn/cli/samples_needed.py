@@ -10,7 +10,7 @@ import argparse
 
 from .options import add_graph, network_from, say
 
-# %% ../../nbs/cli/samples_needed.ipynb #cell-3
+# %% ../../nbs/cli/samples_needed.ipynb #cell-6
 def configure(parser: argparse.ArgumentParser) -> None:
     add_graph(parser)
     add = parser.add_argument
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=int, default=0, help="(default: %(default)s)")
 
-# %% ../../nbs/cli/samples_needed.ipynb #cell-4
+# %% ../../nbs/cli/samples_needed.ipynb #cell-9
 def run(options: argparse.Namespace) -> None:
     import pandas as pd
 

@@ -23,13 +23,9 @@ from ddslearn.cli.options import (
     save_figure,
 )
 
-# %% ../../nbs/cli/verify.ipynb #cell-3
+# %% ../../nbs/cli/verify.ipynb #cell-9
 _LEARNERS = ("verm", "visscore", "visrange")
-_THEOREMS = {
-    "3.2": "theorem_3_2",
-    "4.1": "theorem_4_1",
-    "4.2": "theorem_4_2",
-}
+_THEOREMS = ("theorem-3.2", "theorem-4.1", "theorem-4.2")
 
 
 def _tidy(name: str) -> str:
@@ -98,7 +94,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--errors", metavar="FILE", help="write each trial's error as CSV")
     add_force(parser)
 
-# %% ../../nbs/cli/verify.ipynb #cell-5
+# %% ../../nbs/cli/verify.ipynb #cell-12
 def _own_learner(spec: str, network: Any) -> Any:
     home, _, name = spec.rpartition(":")
     if not (home and name):
@@ -141,7 +137,7 @@ def _learner(options: argparse.Namespace, network: Any) -> Any:
     kind = dds.VisScore if name == "visscore" else dds.VisRange
     return kind(network, options.epsilon)
 
-# %% ../../nbs/cli/verify.ipynb #cell-7
+# %% ../../nbs/cli/verify.ipynb #cell-14
 def _size(options: argparse.Namespace, network: Any, goal: dict) -> Any:
     own = {"visscore": "theorem-4.1", "visrange": "theorem-4.2"}
     text = options.size or own.get(options.learner)
@@ -149,9 +145,11 @@ def _size(options: argparse.Namespace, network: Any, goal: dict) -> Any:
         if options.beta:
             return dds.bounds.sufficient_hamming(beta=options.beta, **goal)
         return dds.bounds.sufficient(n=len(network), **goal)
-    if theorem := _THEOREMS.get(text.partition("theorem-")[2]):
+    if text in _THEOREMS:
         shape = {"n": len(network), "max_degree": network.max_degree}
-        return getattr(dds.bounds, theorem)(**shape, **goal)
+        return getattr(dds.bounds, re.sub("[-.]", "_", text))(
+            **shape, **goal
+        )
     if not re.fullmatch(
         r"\d{1,3}(,\d{3})+|\d+|\d+(\.\d+)?[eE]\+?\d+", text
     ):
@@ -183,30 +181,19 @@ def _instance(options: argparse.Namespace, rng: Any) -> tuple[Any, Any]:
         return read_thresholds(options.thresholds, network), bits
     return dds.ThresholdSystem.random(network, rng=rng), bits
 
-# %% ../../nbs/cli/verify.ipynb #cell-9
+# %% ../../nbs/cli/verify.ipynb #cell-16
 def run(options: argparse.Namespace) -> int:
     import numpy as np
 
     from ddslearn.engine.checks import check_choice, check_count
-    from ddslearn.files.writing import (
-        check_outputs,
-        write_table,
-    )
+    from ddslearn.files.writing import check_outputs, write_table
 
-    sources = (
-        options.graph,
-        options.thresholds,
-        options.learner.rpartition(":")[0],
-    )
+    code = options.learner.rpartition(":")[0]
+    sources = options.graph, options.thresholds, code
     check_outputs([options.plot, options.errors], sources, options.force)
     if options.plot:
         suffix = Path(options.plot).suffix.lower()
         check_choice("--plot's suffix", suffix, (".png", ".svg", ".pdf"))
-        if (
-            Path(options.errors or "").resolve()
-            == Path(options.plot).resolve()
-        ):
-            raise ValueError("--plot and --errors name the same file.")
     rng = np.random.default_rng(check_count("--seed", options.seed))
     truth, distribution = _instance(options, rng)
     goal = {x: getattr(options, x) for x in ("epsilon", "delta", "noise")}
