@@ -77,6 +77,18 @@ def test_errors_are_exact_under_a_finite_distribution():
         assert np.allclose(table["error"], expected)
 
 
+@pytest.mark.parametrize("hamming", [False, True])
+def test_stepping_only_the_wrong_vertices_changes_no_error(hamming):
+    dense = dds.ThresholdSystem.random(nx.gnp_random_graph(60, 0.5, seed=0), rng=0)
+    learners = {
+        "thresholds": dds.VERM(dense.network),
+        "function": lambda X, Y: dds.VERM(dense.network).fit(X, Y).predict,
+    }
+    table = curve(learners, dense, [0, 30, 300, 3000], hamming=hamming, test_size=700)
+    some, every = (table.query("learner == @name")["error"].tolist() for name in learners)
+    assert some == every and len(set(some)) > 5
+
+
 def test_arrays_are_not_read_in_another_vertex_order():
     backwards = nx.empty_graph(reversed(list(CLUB)))
     backwards.add_edges_from(CLUB.edges)

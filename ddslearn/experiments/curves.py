@@ -86,8 +86,9 @@ def fit_along(
             more = min(block, size - seen)
             pair = truth.sample(more, packed=True, rng=rng, **sampling)
             X, Y = (_named(bits, truth) for bits in pair)
-            for key, so_far in counts.items():
-                counts[key] = so_far + count(so_far.network, X, Y)
+            for so_far in counts.values():
+                so_far.table += count(so_far.network, X, Y).table
+                so_far.size += more
             if keep:
                 inputs.append(X.unpack())
                 outputs.append(Y.unpack())
@@ -123,6 +124,8 @@ class FreshData:
                 size, 0, distribution, packed=True, rng=rng
             )
         self.X, self.Y = _named(X, truth), truth.advance(X)
+        if isinstance(truth, ThresholdSystem):
+            self.mistakes = count(truth.network, X, self.Y).mistakes()
 
     def error(self, learned: System, hamming: bool = False) -> float:
         """The error of a learned system, as `System.error` defines it."""
@@ -132,7 +135,8 @@ class FreshData:
             and isinstance(truth, ThresholdSystem)
             and learned.network == truth.network
         ):
-            wrong = np.flatnonzero(learned.thresholds != truth.thresholds)
+            rows = truth.network.starts[:-1] + learned.thresholds
+            (wrong,) = self.mistakes[rows].nonzero()
             if not len(wrong):
                 return 0.0
             differ = learned.advance_only(X, wrong) ^ Y[wrong]
