@@ -73,6 +73,7 @@ def test_a_series_goes_to_the_learner_for_misread_inputs(run, kind):
     run(f"simulate ties.csv {options} --format {kind}")
     out, err = run(f"fit ties.csv series.{kind}")
     assert thresholds(out) == truth() and "NoisyInputMLE" in err and "6,000 pairs" in err
+    assert f"Took series.{kind} as a time series" in err
     assert (table(out)[["low", "high", "fits"]] == "").all(axis=None)
     assert "12,000 pairs" in run(f"fit ties.csv series.{kind} series.{kind} --series").err
 

@@ -194,6 +194,18 @@ def test_titles_that_r_has_respelled(save):
             dds.read_snapshots(save(titles + "\n0,1\n"), labels)
 
 
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (",V1,V2,V3\n2,0,0,1\n3,1,0,0\n", "line 1: 'V1' is not a vertex"),
+        ("id,w1,w2,w3\n1,0,1,1\n2,0,0,1\n3,1,1,1\n", "line 1: the vertices must run along the top"),
+    ],
+)
+def test_a_numbered_row_of_states_makes_no_header(save, text, message):
+    with pytest.raises(ValueError, match=message):
+        dds.read_snapshots(save(text), [1, 2, 3])
+
+
 def test_a_stray_cell_makes_no_header(save):
     with pytest.raises(ValueError, match="line 2: it has 3 cells, not 2"):
         dds.read_snapshots(save("a,b\n0,1,1\n1,0\n1,1\n"))

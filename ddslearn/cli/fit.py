@@ -201,6 +201,8 @@ def run(options: argparse.Namespace) -> None:
         )
         save_figure(ddslearn.plots.thresholds(system), options.plot)
     write_table(table.round({"noise": 4}), options.output)
+    if series and not options.series:  # in case AFTER was forgotten
+        say(f"Took {options.files[0]} as a time series.")
     say(
         f"Learned {len(table):,} thresholds from {counts.size:,} "
         f"pairs of snapshots with {name}."

@@ -109,6 +109,8 @@ def _header_row(
 ) -> tuple[Row, dict[str, Hashable]]:
     """The header, and the vertices by their titles."""
     for line, cells in table.head if len(labels) else ():
+        if max(cells.count("0"), cells.count("1")) > 1:
+            break  # the states have begun
         if 2 * len(texts := set(cells)) > len(labels):
             known = by_text(labels, texts)
             if 2 * len(known.keys() & texts) > len(labels):
