@@ -263,7 +263,10 @@ def test_no_pair_joins_two_runs(save, text):
         (LONG.fillna(2).to_csv(), "line 7: vertex '007' has '2.0'"),
         (LONG.replace("007", "8").to_csv(), "line 6: '8' is not a vertex"),
         (LONG.drop(columns="time").to_csv(), "no column is titled 'time'"),
-        (pd.concat([LONG, LONG]).to_csv(), "two rows"),
+        ("Panel\n\n" + pd.concat([LONG, LONG]).to_csv(), "line 16: vertex 'NA' has two rows"),
+        (RUNS.assign(time=[1, 2, 3, 3]).to_csv(), "line 5: .*two rows"),
+        (RUNS.assign(time=[1, 2, "soon", 4]).to_csv(), "line 4: the time 'soon'"),
+        (LONG.replace({"time": {3: "soon"}}).to_csv(), "line 4: the time 'soon'"),
     ],
 )
 def test_a_doubtful_series_is_refused(save, text, message):

@@ -110,13 +110,10 @@ def _learn(
     """The table, and the rate at which inputs are misread, if any."""
     from ddslearn.thresholds.summary import summarise
 
-    if (
-        name == "VERM"
-    ):  # its class would import scikit-learn, which is slow
+    if name == "VERM":  # without the class, and so without scikit-learn
         return summarise(counts, counts.best(**given), alpha), None
-    model = getattr(ddslearn, name)(counts.network, **given).fit_counts(
-        counts
-    )
+    model = getattr(ddslearn, name)(counts.network, **given)
+    model.fit_counts(counts)
     return model.summary(alpha), getattr(model, "input_noise_", None)
 
 # %% ../../nbs/cli/fit.ipynb #cell-14
@@ -176,7 +173,7 @@ def _comment(table: Any, misread: float | None) -> None:
             "the inputs are noisy too, use --learner noisy-input."
         )
 
-
+# %% ../../nbs/cli/fit.ipynb #cell-18
 def run(options: argparse.Namespace) -> None:
     from ddslearn.engine.checks import check_range
     from ddslearn.files.writing import check_outputs, write_table

@@ -60,7 +60,7 @@ def _read_rule(cells: list[str]) -> tuple[str, Rule, list[str]]:
         raise ValueError(f"{target!r} cannot be the name of a vertex")
     return target, Rule.parse(rest[0]), symbols_of(rest[0])[1]
 
-
+# %% ../../nbs/files/bnet.ipynb #cell-6
 def _aliases(path: PathLike, lines: list[str]) -> dict[str, Hashable]:
     """The labels that `write_bnet` had to rename."""
     labels = {}
@@ -132,7 +132,7 @@ def read_bnet(
         }
     )
 
-# %% ../../nbs/files/bnet.ipynb #cell-6
+# %% ../../nbs/files/bnet.ipynb #cell-8
 # Words that mean something else to BoolNet.
 _RESERVED = re.compile(
     "true|false|all|any|maj|(sum|time)(gt|lt|is)|targets?", re.IGNORECASE

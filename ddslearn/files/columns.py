@@ -88,7 +88,7 @@ def _categorical(parts: tuple[np.ndarray, ...]) -> pd.Categorical:
     categories = pd.Index(spellings, object)
     return pd.Categorical.from_codes(codes, categories, validate=False)
 
-
+# %% ../../nbs/files/columns.ipynb #cell-7
 def _parse_all(
     blocks: list[str], mark: str, kinds: list[str]
 ) -> list[pd.Categorical]:
@@ -115,7 +115,7 @@ def read_columns(table: Table, start: int) -> Columns:
         if line >= start and len(cell.encode()) >= 8
     }
     kinds = ["O" if j in long else "S8" for j in range(width)]
-    blocks = list(table.blocks(start, 1 << 20)) or [""]
+    blocks = list(table.blocks(start, 1 << 19)) or [""]
     try:
         cells = _parse_all(blocks, table.delimiter, kinds)
     except pd.errors.ParserError as error:
@@ -128,7 +128,7 @@ def read_columns(table: Table, start: int) -> Columns:
     )
     return every if filled.all() else every.take(filled)
 
-# %% ../../nbs/files/columns.ipynb #cell-8
+# %% ../../nbs/files/columns.ipynb #cell-11
 def read_titled(table: Table, line: int, width: int) -> Columns:
     """The rows below the header at `line`, which has `width` titles."""
     rows = read_columns(table, table.after(line))

@@ -166,7 +166,7 @@ def _parse(
                 raise fault(path, None, cause) from None
     return parse_edge_list(path, text, header, columns)
 
-
+# %% ../../nbs/files/graphs.ipynb #cell-10
 def read_graph(
     path: PathLike,
     directed: bool | None = None,

@@ -53,11 +53,8 @@ def _titled_ends(
         ends = [titles.index(title) for title in pair]
         one, two = (_uses(rows, ends, table.head[i][1][j]) for j in ends)
         kin = pair[0][:-1] + r"(0|[3-9]|\d\d+)"  # node3, after node2
-        if (
-            columns
-            or (one == two).all()
-            and not any(re.fullmatch(kin, word) for word in words)
-        ):
+        has_kin = any(re.fullmatch(kin, word) for word in words)
+        if columns or ((one == two).all() and not has_kin):
             return i + 1, ends
     if columns:
         cause = f"no header has the columns {' and '.join(columns)}"
@@ -105,9 +102,8 @@ def _looks_like_header(
     pair = list(filter(None, cells))[:2]
     nouns = all(_NOUN.fullmatch(keyword(cell)) for cell in pair)
     if all(map(is_number, pair)):  # pandas titles its columns 0 and 1
-        return pair == ["0", "1"] and set(map(is_number, labels)) == {
-            False
-        }
+        names = bool(labels) and not any(map(is_number, labels))
+        return pair == ["0", "1"] and names
     if not below:
         return nouns
     if _is_unlike(cells, below):
@@ -122,7 +118,7 @@ def _looks_like_header(
     weighted = len(cells) == len(below[0]) > 2 and is_number(cells[2])
     return False if weighted else None
 
-# %% ../../nbs/files/headings.ipynb #cell-10
+# %% ../../nbs/files/headings.ipynb #cell-11
 def _count_headings(
     table: Table, rows: Columns, header: bool | None
 ) -> int:
@@ -158,14 +154,9 @@ def _count_headings(
             raise fault(table.path, table.head[i][0], cause)
     return len(head)
 
-# %% ../../nbs/files/headings.ipynb #cell-12
-_NOT_ENDS = ROW_TITLES - {"id"} | {
-    "weight",
-    "value",
-    "type",
-    "time",
-    "year",
-}
+# %% ../../nbs/files/headings.ipynb #cell-13
+_NOT_ENDS = {"weight", "value", "type", "time", "year"}
+_NOT_ENDS |= ROW_TITLES - {"id"}
 
 
 def _third_may_be_an_end(values: list[set[str]], counting: bool) -> bool:
@@ -184,10 +175,8 @@ def _untitled_ends(
     """The columns of the two ends, if no familiar titles mark them."""
     if not titles and (rows.cells[2] == "").all():
         return [0, 1]
-    values, n = (
-        [set(column.unique().tolist()) for column in rows.cells],
-        len(rows.lines),
-    )
+    values = [set(column.unique().tolist()) for column in rows.cells]
+    n = len(rows.lines)
     if n > 2 and sum(2 * len(x & {"0", "1"}) > len(x) for x in values) > 2:
         cause = (
             "this is not an edge list, and an adjacency matrix needs the "
@@ -219,7 +208,7 @@ def _untitled_ends(
         raise fault(rows.path, rows.lines[0], cause)
     return [0, 1]
 
-# %% ../../nbs/files/headings.ipynb #cell-14
+# %% ../../nbs/files/headings.ipynb #cell-15
 class EdgeRows(NamedTuple):
     """The rows of an edge list that hold edges."""
 

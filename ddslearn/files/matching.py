@@ -145,15 +145,8 @@ def _lacks_a_title(titles: list[str], below: list[list[str]]) -> bool:
 # %% ../../nbs/files/matching.ipynb #cell-14
 RUN_TITLES = {"run", "runid", "series", "trial", "trajectory"}
 TIME_TITLES = {"time", "t", "step", "timestep", "tick", "round", "wave"}
-TIME_TITLES |= {
-    "period",
-    "date",
-    "timestamp",
-    "day",
-    "week",
-    "month",
-    "year",
-}
+TIME_TITLES |= {"period", "date", "timestamp"}
+TIME_TITLES |= {"day", "week", "month", "year"}
 _KEY_TITLES = (
     ROW_TITLES | RUN_TITLES | TIME_TITLES | {"snapshot", "sample"}
 )
@@ -177,7 +170,7 @@ def _names_rows(
         return 2 * bad > len(cells) or j == 0 and distinct and bad > 0
     return 2 * bad > len(cells) and distinct
 
-
+# %% ../../nbs/files/matching.ipynb #cell-16
 class Header(NamedTuple):
     """The header of a table of states."""
 

@@ -31,6 +31,7 @@ from ddslearn.files.tables import (
 )
 from .text import PathLike, fault, keyword, open_text, tidy
 from ..model.labels import Labels, label_index
+from ..model.moments import RowError
 from ..model.series import transitions
 
 # %% ../../nbs/files/series.ipynb #cell-4
@@ -62,7 +63,7 @@ def _cut(
     try:
         return transitions(runs, step=step)
     except ValueError as error:
-        line = lines[error.row] if hasattr(error, "row") else None
+        line = lines[error.row] if isinstance(error, RowError) else None
         raise fault(path, line, str(error)) from None
 
 # %% ../../nbs/files/series.ipynb #cell-6
@@ -120,11 +121,8 @@ def _long_header(table: Table, labels: Labels) -> Row | None:
         words = set(map(keyword, others))
         roles = {role for role in _ROLES if words & _ROLES[role]}
         narrow = len(others) == len(cells) <= len(roles) + 2
-        if (
-            {"vertex", "state"} <= roles
-            or narrow
-            and {"vertex", "time"} <= roles
-        ):
+        timed = narrow and "time" in roles
+        if "vertex" in roles and (timed or "state" in roles):
             return line, cells
         if 2 * (len(cells) - len(others)) > len(labels):
             break  # the header of a wide file
@@ -150,7 +148,7 @@ def _places(
             raise fault(path, line, f"no column is titled {role!r}")
     return places
 
-
+# %% ../../nbs/files/series.ipynb #cell-10
 def _long_frame(
     table: Table, header: Row, labels: Labels, isolated: bool
 ) -> pd.DataFrame:
@@ -183,7 +181,7 @@ def _long_frame(
     cells |= {"vertex": vertices, "state": as_states(codes)}
     return pd.DataFrame(cells, rows.lines, copy=False)
 
-# %% ../../nbs/files/series.ipynb #cell-10
+# %% ../../nbs/files/series.ipynb #cell-12
 def read_transitions(
     path: PathLike,
     labels: Labels,

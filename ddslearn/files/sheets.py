@@ -62,10 +62,8 @@ def _by_rows(
 def _codes(cells: np.ndarray) -> np.ndarray:
     """The codes of cells of eight bytes. ValueError if one is unclear."""
     words = cells.view(np.uint64)
-    codes, left = (
-        np.zeros(words.shape, np.uint8),
-        np.ones(words.shape, bool),
-    )
+    codes = np.zeros(words.shape, np.uint8)
+    left = np.ones(words.shape, bool)
     while left.flat[first := left.argmax()]:
         cell = cells.flat[first]
         # A cell that fills its bytes may have been cut short.

@@ -6,6 +6,8 @@
 __all__ = ['read_thresholds']
 
 # %% ../../nbs/files/systems.ipynb #cell-2
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -56,11 +58,10 @@ def read_thresholds(path: PathLike, graph: GraphLike) -> ThresholdSystem:
     check_vertices(path, lines, network.labels, None)
     system = dict(zip(vertices, values, strict=True))
     degrees = dict(zip(network.labels, network.degrees, strict=True))
-    # One vertex speaks for all that share its threshold and its degree.
-    cases = {(system[v], degrees[v]): v for v in reversed(vertices)}
-    for (value, degree), v in sorted(
-        cases.items(), key=lambda x: lines[x[1]]
-    ):
+    first: dict[Any, Any] = {}  # it speaks for all of its kind
+    for v, value in system.items():
+        first.setdefault((value, degrees[v]), v)
+    for (value, degree), v in first.items():
         try:
             check_thresholds(np.array([value]), np.array([degree]), [v])
         except ValueError as error:

@@ -117,13 +117,6 @@ def read_snapshots(
     return table
 
 # %% ../../nbs/files/tables.ipynb #cell-8
-def _readings(table: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The rows without the empty ones, and with them."""
-    if isinstance(table, Sheet):
-        return filled_rows(table), np.arange(len(table.codes))
-    return np.arange(len(table)), np.arange(len(table))
-
-
 def _names(sheet: Sheet, rows: np.ndarray) -> pd.DataFrame:
     """The cells that name some rows, by line."""
     keys = {keyword(title): cells for title, cells in sheet.keys.items()}
@@ -159,6 +152,13 @@ def _order(
             )
             raise fault(after, theirs.index[i], cause)
     return slice(None)
+
+# %% ../../nbs/files/tables.ipynb #cell-10
+def _readings(table: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The rows without the empty ones, and with them."""
+    if isinstance(table, Sheet):
+        return filled_rows(table), np.arange(len(table.codes))
+    return np.arange(len(table)), np.arange(len(table))
 
 
 def read_pairs(
