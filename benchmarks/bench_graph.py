@@ -62,6 +62,7 @@ def speed():
         ("3-regular", standard_field(SEEDS[0]), 8192),
         ("ring", dds.MarkovField.ising(nx.cycle_graph(1000), 0.5), 1024),
         ("karate club, coupling 0.2", club, 8192),
+        ("complete, coupling 0.08", dds.MarkovField.ising(nx.complete_graph(16), 0.08), 8192),
     ]
     for name, field, size in cases:
         X = field.sample(size, rng=SEEDS[0])

@@ -32,6 +32,7 @@ PROBLEMS = {
     "parity of 5": ("parity", 5, {}),
     "majority of 15": ("majority", 15, {}),
     "majority of 9, fair bits": ("majority", 9, {"coupling": 0, "sigma": 0}),
+    "parity of 4, fair bits": ("parity", 4, {"coupling": 0, "sigma": 0}),
     "parity of 5, fair bits": ("parity", 5, {"coupling": 0, "sigma": 0}),
 }
 # scikit-learn 1.8 changed how the penalty is named.

@@ -317,6 +317,7 @@ def test_the_command_marks_guesses_in_every_output(pairs, tmp_path, monkeypatch,
     assert "support 0 of the 5 rules" in said and "are guesses" in said
     for table in io.StringIO(printed), "arcs.csv":
         assert set(pd.read_csv(table)["supported"]) == {False}
+    assert (tmp_path / "m.bnet").read_text().count("# A guess") == 5
 
 
 def test_the_command_warns_and_refuses_in_sentences(pairs, tmp_path, monkeypatch, capsys):

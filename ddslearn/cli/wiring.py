@@ -58,7 +58,9 @@ def run(options: argparse.Namespace) -> None:
         ).fit(X, Y)
 
     if options.bnet:
-        write_bnet(model.system_, options.bnet)
+        write_bnet(
+            model.system_, options.bnet, guesses={*model.unsupported_}
+        )
     if options.edges:
         columns = ["source", "target", "sign", "supported"]
         table = nx.to_pandas_edgelist(model.graph_).reindex(

@@ -31,9 +31,7 @@ def _successors(system: System) -> np.ndarray:
     for start in range(0, len(after), len(digits)):
         numbers = np.arange(start, start + len(digits))
         digits[:, 32 - n :] = system.step(_configurations(numbers, n))
-        after[start : start + len(digits)] = np.packbits(digits).view(
-            ">u4"
-        )
+        after[numbers] = np.packbits(digits).view(">u4")
     return after
 
 

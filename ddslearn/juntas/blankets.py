@@ -9,12 +9,12 @@ __all__ = ['find_blanket']
 import numpy as np
 
 from ..engine.jit import kernel
-from .cells import stratify
+from .cells import count_cells, split, stratify
 from ddslearn.juntas.independence import (
     SCREEN,
     evidence,
     rough_evidence,
-    screened_evidence,
+    table_evidence,
 )
 
 # %% ../../nbs/juntas/blankets.ipynb #cell-8
@@ -27,9 +27,8 @@ def _grow(
     size: int,
     needed: float,
 ) -> int:
-    y = words[:, v].copy()
+    y, strata = words[:, v].copy(), stratify(words, rows, members[:size])
     while size < len(members):
-        strata = stratify(words, rows, members[:size])
         rough = rough_evidence(words, y, strata)
         u, found = v, 0.0
         while found < needed:
@@ -39,7 +38,7 @@ def _grow(
             if rough[u] < SCREEN * needed:
                 return size
             found = evidence(words[:, u].copy(), y, strata, needed)
-        members[size] = u
+        members[size], strata = u, split(words, strata, u)
         size += 1
     return size
 
@@ -55,19 +54,29 @@ def _shrink(
 ) -> int:
     y = words[:, v].copy()
     while size:
-        last, weakest, least = size - 1, -1, needed
-        for j in range(size):  # each member takes the last place in turn
-            members[j], members[last] = members[last], members[j]
-            x = words[:, members[last]].copy()
-            found = screened_evidence(
-                words, rows, x, y, members[:last], least
-            )
-            members[j], members[last] = members[last], members[j]
+        counts = count_cells(words, rows, y, members[:size])
+        tables = np.empty((len(counts), 4), np.int64)
+        weakest, least = -1, needed
+        for j in range(size):
+            bit, used = 1 << (size - 1 - j), 0
+            for off in range(len(counts)):
+                if not off & bit:  # with off + bit, it makes a stratum
+                    both = counts[off + bit, 1]
+                    xs, ys = (
+                        counts[off + bit, 0] + both,
+                        counts[off, 1] + both,
+                    )
+                    total = counts[off, 0] + xs + ys - both
+                    tables[used, 0], tables[used, 1] = total, xs
+                    tables[used, 2], tables[used, 3] = ys, both
+                    used += 0 < xs < total and 0 < ys < total
+            found = table_evidence(tables[:used], least)
             if found < least:
                 weakest, least = j, found
         if weakest < 0:
             break
-        members[weakest], size = members[last], last
+        size -= 1
+        members[weakest] = members[size]
     return size
 
 

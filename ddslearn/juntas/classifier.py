@@ -163,7 +163,7 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
     def _cells(self, X: States) -> np.ndarray:
         """The cell of each row. Other columns may have gaps."""
         check_is_fitted(self)
-        bits = pack(densify(X), self._names)
+        bits = pack(densify(X), self._names, column="column")
         if bits.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {bits.shape[1]} features, "
@@ -172,8 +172,8 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
             )
         known = None if bits.known is None else bits.known[self.inputs_]
         read = Packed(bits.words[self.inputs_], len(bits), known)
-        values = pack_complete(read, self._input_names).unpack()
-        return values @ (1 << np.arange(len(self.inputs_))[::-1])
+        values = pack_complete(read, self._input_names, column="column")
+        return values.unpack() @ (1 << np.arange(len(self.inputs_))[::-1])
 
     def _chances(self, cells: np.ndarray) -> np.ndarray:
         """Each cell's counts, plus one sample that leans to its label."""

@@ -19,8 +19,8 @@ from .blankets import find_blanket
 from .cells import Features, pack_features, stratify
 from ddslearn.juntas.independence import (
     evidence,
+    is_dependent,
     rough_evidence,
-    screened_evidence,
 )
 from .interactions import check_order, suspect_groups
 from ..model.snapshots import States
@@ -35,11 +35,13 @@ class _Votes:
         # More neighbours than this leave under four samples to a stratum.
         self.limit = min(max(features.size.bit_length() - 3, 3), 12)
         self.chosen: list[list[int]] = [[] for _ in range(self.n)]
+        self.starts: dict[int, set[int]] = {}  # of the latest searches
         self.search({v: set() for v in range(self.n)})
 
     def search(self, starts: dict[int, set[int]]) -> None:
         """Let each column in `starts` choose again, from those columns."""
         (words, rows, *_), todo = self.features, list(starts)
+        self.starts |= starts
 
         def choose(span: tuple[int, int]) -> None:
             for v in todo[slice(*span)]:
@@ -49,7 +51,12 @@ class _Votes:
                 )
 
         # A short search is mostly Python, where threads cannot help.
-        work = 10 * len(todo) * words.size if words.size > 8192 else 0
+        short = words.size <= 8192 and len(rows) <= 32
+        work = (
+            0
+            if short
+            else len(todo) * (10 * words.size + 1000 * len(rows))
+        )
         parallel(choose, spans(len(todo), work))
 
     def linked(self) -> list[set[int]]:
@@ -60,41 +67,30 @@ class _Votes:
                 links[u].add(v)
         return links
 
+    def is_new(self, v: int, start: set[int]) -> bool:
+        """Whether `start` adds to v's choice, and is within the limit."""
+        wider = len(self.chosen[v]) < len(start) <= self.limit + 1
+        return wider and start != self.starts[v]
+
     def reconsider(self) -> None:
         """Offer each column the columns that chose it."""
-        self.search(
-            {
-                v: links
-                for v, links in enumerate(self.linked())
-                if len(self.chosen[v]) < len(links) <= self.limit + 1
-            }
-        )
+        offers = enumerate(self.linked())
+        self.search({v: s for v, s in offers if self.is_new(v, s)})
 
 # %% ../../nbs/juntas/graph.ipynb #cell-6
 def _offer_groups(votes: _Votes, order: int, alpha: float) -> None:
     """Offer each suspect group to its members, if the test confirms it."""
     (words, rows, *_), chosen = votes.features, votes.chosen
     for group in suspect_groups(votes.features, votes.linked(), order):
-        starts = {
-            v: start
-            for v in group
-            if len(chosen[v])
-            < len(start := {*chosen[v], *group} - {v})
-            <= votes.limit + 1
-        }
+        wider = {v: {*chosen[v], *group} - {v} for v in group}
+        starts = {v: s for v, s in wider.items() if votes.is_new(v, s)}
         if not starts:
             continue
         v = min(starts, key=lambda v: len(chosen[v]))
-        y, parity = (
-            words[:, v].copy(),
-            np.bitwise_xor.reduce(words[:, group], axis=1),
-        )
-        given = np.array(chosen[v], int)
+        y, given = words[:, v].copy(), np.array(chosen[v], int)
+        others = np.bitwise_xor.reduce(words[:, group], axis=1) ^ y
         needed = math.log(math.comb(votes.n, len(group)) / alpha)
-        if (
-            screened_evidence(words, rows, parity ^ y, y, given, needed)
-            >= needed
-        ):
+        if is_dependent(words, rows, others, y, given, needed):
             votes.search(starts)
 
 # %% ../../nbs/juntas/graph.ipynb #cell-8
@@ -106,9 +102,9 @@ _DESIGN_CELLS = 2**24  # later rows are not used
 def _wald_scores(words: np.ndarray, size: int) -> np.ndarray:
     """z-scores in a logistic regression of column 0 on the others."""
     octets = np.ascontiguousarray(words.T).view(np.uint8)
-    design = np.unpackbits(octets, 1, size, "little") - 0.5
+    design = np.unpackbits(octets, 1, size, "little") - np.float32(0.5)
     y, design[0] = design[0] + 0.5, 1  # the intercept takes its place
-    weights = np.zeros(len(design))
+    weights = np.zeros(len(design), np.float32)
     for _ in range(20):  # Newton's method, with a standard normal prior
         chance = expit(weights @ design)
         scaled = design * np.sqrt(chance * (1 - chance))
@@ -188,7 +184,7 @@ def column_edges(
         edges.append((kept[u], kept[v]))
     return edges, order
 
-
+# %% ../../nbs/juntas/graph.ipynb #cell-11
 def learn_graph(
     X: States, *, alpha: float = 0.05, order: int | None = None
 ) -> nx.Graph:

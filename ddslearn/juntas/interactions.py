@@ -16,6 +16,7 @@ from ..engine.jit import kernel
 from ..engine.lanes import popcount
 from ..engine.threads import parallel
 from .cells import Features
+from .parities import as_blocks, count_differences
 
 # %% ../../nbs/juntas/interactions.ipynb #cell-5
 _SLOTS = 8
@@ -36,6 +37,7 @@ def _pair_means(bits: np.ndarray, size: int) -> np.ndarray:
 @kernel
 def _scan(
     bits: np.ndarray,
+    blocks: np.ndarray,  # the same bits, from `as_blocks`
     size: int,
     m: np.ndarray,
     known: np.ndarray,
@@ -49,6 +51,7 @@ def _scan(
     """
     n, width = bits.shape
     mask, floor = np.empty(width, np.uint64), scores[0, 0]
+    odd, row = np.empty(n + 8, np.int64), np.empty(n)
     for lead in range(len(leaders)):
         a, b = leaders[lead, 0], leaders[lead, 1]
         for c in range(b + 1, n):
@@ -63,21 +66,23 @@ def _scan(
             jump *= (1 + abs(mc)) / 3
             ab, ac, bc = m[a, b], m[a, c], m[b, c]
             means, step = 2 * ma * mb * mc, 2 / size
-            for d in range(c + 1, n):
-                odd, md = 0, m[0, d]
-                for w in range(width):
-                    odd += popcount(mask[w] ^ bits[d, w])
-                pairs = ab * m[c, d] + ac * m[b, d] + bc * m[a, d]
-                kappa = abs(1 - step * odd - pairs + means * md)
+            count_differences(blocks, mask, c + 1, odd)
+            # Unsigned, and with no branch, so that it is vectorised.
+            for i in range(np.uint64(c + 1), np.uint64(n)):
+                md, pairs = m[0, i], ab * m[c, i] + ac * m[b, i]
+                pairs += bc * m[a, i]
+                kappa = abs(1 - step * odd[i] - pairs + means * md)
                 scale = spread + lean * (1 - md * md)
                 scale += jump * (1 + abs(md)) * kappa
-                if size * kappa * kappa <= 2 * floor * scale:
+                row[i] = size * kappa * kappa / (2 * scale + 1e-12)
+            for d in range(c + 1, n):
+                score = row[d]
+                if score <= floor:
                     continue
                 edges = known[a, b] + known[a, c] + known[a, d]
                 edges += known[b, c] + known[b, d] + known[c, d]
                 if edges >= (3 if a else 2):
                     continue
-                score = size * kappa * kappa / (2 * scale)
                 code = ((a * n + b) * n + c) * n + d
                 for v in (a, b, c, d):
                     j = 0
@@ -126,13 +131,14 @@ def suspect_groups(
     for v, neighbours in enumerate(known):
         edges[v + 1, [u + 1 for u in neighbours]] = 1
     leaders = np.transpose(np.triu_indices(1 if order == 3 else n, 1, n))
+    blocks = as_blocks(bits.T)
     tasks = 1 if count * len(words) < 2**20 else 4
 
     def scan(task: int) -> tuple[np.ndarray, np.ndarray]:
         scores = np.full((n + 1, _SLOTS), 0.75 * math.log(count) + 1)
         groups = np.zeros(scores.shape, np.int64)
         share = leaders[task::tasks].copy()
-        _scan(bits, size, means, edges, share, scores, groups)
+        _scan(bits, blocks, size, means, edges, share, scores, groups)
         return scores, groups
 
     parts = zip(*parallel(scan, range(tasks)), strict=True)

@@ -98,10 +98,8 @@ def _evaluate(symbols: list[str], names: list[str]) -> int:
                 held -= bool(either) + (both is not true)
             else:
                 raise ValueError("The formula has a ) without a (.")
-            both, negated = (
-                both & (value ^ true if negated else value),
-                False,
-            )
+            both &= value ^ true if negated else value
+            negated = False
     if expects_operand or outer:
         wanted = "a name" if expects_operand else "a )"
         raise ValueError(f"After {last} the formula needs {wanted}.")
@@ -233,9 +231,9 @@ class Rule:
         )
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Rule) or {*self.inputs} != {
-            *other.inputs
-        }:
+        if not isinstance(other, Rule):
+            return False
+        if {*self.inputs} != {*other.inputs}:
             return False
         order = [other.inputs.index(name) for name in self.inputs]
         return np.array_equal(self.cube, other.cube.transpose(order))

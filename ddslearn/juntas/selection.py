@@ -17,7 +17,7 @@ from ..engine.threads import parallel, spans
 from .algorithms import column_graph
 from .cells import Features, stratify
 from .graph import column_edges
-from .independence import rough_evidence, screened_evidence
+from .independence import is_dependent, rough_evidence
 from ..model.network import GraphLike
 
 # %% ../../nbs/juntas/selection.ipynb #cell-5
@@ -42,10 +42,7 @@ def _prove(
         passed = []
         for i, columns, needed in tests[slice(*span)]:
             x, given = words[:, i].copy(), np.array(sorted(columns), int)
-            if (
-                screened_evidence(words, rows, x, label, given, needed)
-                >= needed
-            ):
+            if is_dependent(words, rows, x, label, given, needed):
                 passed.append(i)
         return passed
 
@@ -152,17 +149,18 @@ def select_by_tests(
         if further in tried or len(further) > MAX_GIVEN:
             return
         tried.append(further)
-        tests = [
-            (
-                i,
-                (near[i] | further) - {i},
-                price(n, len(further - {i}), alpha),
-            )
+        given = {
+            i: (near[i] | further) - {i}
             for i in range(n)
             if i not in proofs and len(near[i]) <= MAX_GIVEN
+        }
+        tests = [
+            (i, given[i], price(n, len(further - {i}), alpha))
+            for i in given
         ]
-        for i in _prove(features, label, tests):
-            proofs[i] = (near[i] | further) - {i}
+        proofs.update(
+            {i: given[i] for i in _prove(features, label, tests)}
+        )
 
     attempt(set())
     attempt(proposed)
