@@ -55,6 +55,22 @@ def test_trajectories_repeat_the_step_and_noise_touches_only_the_record(count, s
     assert binomtest(int(flips.sum()), flips[..., 1:].size, 0.1).pvalue > 1e-6
 
 
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, ">i4", float, object])
+def test_one_row_steps_as_it_does_among_many(dtype):
+    system = dds.ThresholdSystem.random(nx.gnp_random_graph(70, 0.1, 0, directed=True), rng=0)
+    X, Y = system.sample(20, rng=1)
+    assert np.array_equal([system.step(row) for row in X.astype(dtype)], Y)
+    assert np.array_equal(system.step(X[:3].astype(dtype)), Y[:3])
+
+
+@pytest.mark.parametrize("value", [2, -1, 256, 0.5])
+def test_a_bad_state_in_a_single_row_is_refused(value):
+    with pytest.raises(ValueError, match="row 0 at vertex 'b'"):
+        PATH.step(np.array([0, value, 1]))
+    with pytest.raises(ValueError, match="start has"):
+        PATH.trajectory([0, value, 1], 3)
+
+
 def test_inputs_and_flips_are_independent_with_the_given_rates():
     densities, rates = [0.5, 0.1, 0.7], [0.05, 0.2, 0.45]
     noise = dict(zip("cba", rates[::-1], strict=True))

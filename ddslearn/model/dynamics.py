@@ -22,6 +22,7 @@ from ddslearn.model.distributions import (
 )
 from .labels import Labels, PerVertex, locate, noise_rates
 from .packed import Packed, unpack_pair
+from .runs import flip_record
 from ddslearn.model.snapshots import (
     Snapshots,
     States,
@@ -74,12 +75,17 @@ class System(ABC):
         same rows and columns, or packed bits.
         """
         table, single = _as_rows(states)
-        before = pack_complete(table, self.labels)
-        after = self.advance(before)
         if isinstance(table, Packed):
+            before = pack_complete(table, self.labels)
+            after = self.advance(before)
             after.labels = before.labels
             return after
-        result: Any = after.unpack()
+        rows = Snapshots(table, self.labels)
+        result: Any = self._follow(rows, 1)
+        if result is None:
+            result = self.advance(rows.complete()).unpack()
+        else:
+            result = np.ascontiguousarray(result[:, 1])
         if isinstance(table, pd.DataFrame):
             if list(table.columns) != list(self.labels):
                 result = result.take(locate(table, self.labels, "X"), 1)
@@ -106,23 +112,23 @@ class System(ABC):
         steps = check_count("steps", steps)
         rates = noise_rates(noise, self.labels)
         table, single = _as_rows(start)
-        starts = pack_complete(table, self.labels, "start")
-        runs, n = starts.shape
-        record = np.empty((runs, steps + 1, n), np.uint8)
-        self._run(starts, record, rates, rng)
+        starts = Snapshots(table, self.labels, "start")
+        record = self._follow(starts, steps)
+        if record is None:
+            states, rng = starts.complete(), np.random.default_rng(rng)
+            record = np.empty(
+                (starts.size, steps + 1, len(rates)), np.uint8
+            )
+            for time in range(steps + 1):
+                states = self.advance(states) if time else states
+                record[:, time] = _misread(states, rates, rng).unpack()
+        elif np.count_nonzero(rates):
+            flip_record(record, rates, np.random.default_rng(rng))
         return record[0] if single else record
 
-    def _run(
-        self,
-        states: Packed,
-        record: np.ndarray,
-        rates: np.ndarray,
-        rng: Seed,
-    ) -> None:
-        rng = np.random.default_rng(rng)
-        for time in range(record.shape[1]):
-            states = self.advance(states) if time else states
-            record[:, time] = _misread(states, rates, rng).unpack()
+    def _follow(self, starts: Snapshots, steps: int) -> np.ndarray | None:
+        """Runs without noise, if there is a quicker way than `advance`."""
+        return None
 
     def sample(
         self,

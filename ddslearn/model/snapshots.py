@@ -126,6 +126,24 @@ class Snapshots:
         labels = None if self.names is None else self.labels
         return Packed.trusted(words, size, known, labels)
 
+    def complete(self) -> Packed:
+        """All rows, which must have no gap."""
+        bits = self.read(0, self.size)
+        if bits.known is None:
+            return bits
+        gaps = Packed(~bits.known, self.size)
+        for start in range(0, self.size, TILE):
+            for row, v in np.argwhere(gaps[start : start + TILE].unpack())[
+                :1
+            ]:
+                label = shown((self.labels or range(self.width))[v])
+                raise ValueError(
+                    f"{self.name} has a gap in row {start + row} at "
+                    f"{self.column} {label}, "
+                    "but every state is needed here."
+                )
+        return Packed(bits.words, self.size, None, bits.labels)
+
     def _pack(self, start: int, stop: int, words: np.ndarray) -> Any:
         """Fill `words`, and return which states are known, if not all."""
         table = self.table
@@ -250,18 +268,7 @@ def pack_complete(
     column: str = "vertex",
 ) -> Packed:
     """`pack`, for uses that need every state."""
-    bits = pack(states, labels, name, column)
-    if bits.known is None:
-        return bits
-    gaps = Packed(~bits.known, len(bits))
-    for start in range(0, len(bits), TILE):
-        for row, v in np.argwhere(gaps[start : start + TILE].unpack())[:1]:
-            vertex = (labels or bits.labels or range(bits.shape[1]))[v]
-            raise ValueError(
-                f"{name} has a gap in row {start + row} at {column} "
-                f"{shown(vertex)}, but every state is needed here."
-            )
-    return Packed(bits.words, len(bits), None, bits.labels)
+    return Snapshots(states, labels, name, column).complete()
 
 
 def paired(

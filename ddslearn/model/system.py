@@ -36,7 +36,8 @@ from ddslearn.model.network import (
     vertex_shares,
 )
 from .packed import Packed
-from .runs import FEW_RUNS, flip_record, follow_changes
+from .runs import follow_changes, plain_rows
+from .snapshots import Snapshots
 
 # %% ../../nbs/model/system.ipynb #cell-8
 @kernel
@@ -160,20 +161,15 @@ class ThresholdSystem(System):
         )
         return after
 
-    def _run(
-        self,
-        states: Packed,
-        record: np.ndarray,
-        rates: np.ndarray,
-        rng: Seed,
-    ) -> None:
+    def _follow(self, starts: Snapshots, steps: int) -> np.ndarray | None:
         # A subclass may have a rule of its own.
-        if len(record) > FEW_RUNS or type(self) is not ThresholdSystem:
-            super()._run(states, record, rates, rng)
-        else:
-            follow_changes(self.network, self.thresholds, states, record)
-            if np.count_nonzero(rates):
-                flip_record(record, rates, np.random.default_rng(rng))
+        if (
+            starts.size > min(8, 3 * steps)
+            or type(self) is not ThresholdSystem
+        ):
+            return None
+        rows = plain_rows(starts)
+        return follow_changes(self.network, self.thresholds, rows, steps)
 
     def __eq__(self, other: object) -> bool:
         return (
