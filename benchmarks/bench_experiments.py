@@ -109,7 +109,8 @@ def lazy_fit(kind, n, size):
 
 def run():
     ready = {name: dds.Network(graph) for name, graph in networks()}
-    yield "learning_curves", pd.DataFrame([curve(*item) for item in ready.items()])
+    dense = {"G(n, p), n = 300, degree 150": dds.Network(random_graph(300, 150))}
+    yield "learning_curves", pd.DataFrame([curve(*item) for item in (ready | dense).items()])
     dds.samples_needed(ready["karate club"], noise=0.2, rng=0, progress=False)  # warm up
     rows = [planning(*item, 0.1) for item in ready.items()]
     rows.append(planning("karate club", ready["karate club"], 0.01))

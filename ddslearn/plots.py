@@ -167,6 +167,14 @@ def verification(result: Verification, ax: Axes | None = None) -> Axes:
 
     The claim is that the curve passes at or below the cross. The bar is
     the interval for the failure rate.
+
+    Examples
+    --------
+    >>> truth = dds.ThresholdSystem(nx.path_graph(3), 1)
+    >>> goal = dict(epsilon=0.1, delta=0.1, noise=0.2, trials=50, rng=0)
+    >>> result = dds.verify(dds.VERM(truth.network), truth, size=1, **goal)
+    >>> dds.plots.verification(result).get_xlabel()
+    'error'
     """
     bounds, epsilon = np.sort(result.bounds, axis=0), result.epsilon
     right = min(1.0, max(2 * epsilon, 1.1 * bounds.max()))

@@ -58,36 +58,25 @@ class _Tester:
 
     def finds(self, verdict: str, size: int, trials: int) -> bool:
         """Whether so many trials at this size would give the verdict."""
-        confirming = verdict == "confirmed"
+
+        def gives(failed: int) -> bool:
+            rate = failure_rate(failed, unsettled, trials, RISK, TEST_RISK)
+            return verdict_on(rate, self.delta) == verdict
+
+        confirm, found, hope = verdict == "confirmed", False, True
         tally, done = np.zeros(3, int), 0
-        while True:
+        while hope and not found:
             batch = min(max(4, done // 8 * 2), trials - done)
             # To confirm takes nearly all the trials; to refute may not.
-            tally += self.outcomes(
-                size, batch, trials - done if confirming else batch
-            )
+            planned = trials - done if confirm else batch
+            tally += self.outcomes(size, batch, planned)
             done += batch
-            _, unsettled, failed = tally.tolist()
-            left = trials - done
+            (_, unsettled, failed), left = tally.tolist(), trials - done
             low, high = failure_rate(failed, unsettled, done, _DESPAIR)
             # Failures among the trials left: at worst, and with luck.
-            rests = (
-                (left, int(left * low))
-                if confirming
-                else (0, math.ceil(left * high))
-            )
-            found, hope = (
-                verdict_on(
-                    failure_rate(
-                        failed + rest, unsettled, trials, RISK, TEST_RISK
-                    ),
-                    self.delta,
-                )
-                == verdict
-                for rest in rests
-            )
-            if found or not hope:
-                break
+            worst = left if confirm else 0
+            lucky = int(left * low) if confirm else math.ceil(left * high)
+            found, hope = gives(failed + worst), gives(failed + lucky)
         self.record.append(
             {
                 "size": size,
