@@ -60,14 +60,17 @@ def _by_rows(
 
 # %% ../../nbs/files/sheets.ipynb #cell-6
 def _codes(cells: np.ndarray) -> np.ndarray:
-    """The codes of cells of eight bytes. ValueError if one is unclear."""
-    words = cells.view(np.uint64)
+    """The codes of cells of bytes. ValueError if one is unclear."""
+    words = cells.view(f"u{cells.itemsize}")
     codes = np.zeros(words.shape, np.uint8)
     left = np.ones(words.shape, bool)
     while left.flat[first := left.argmax()]:
         cell = cells.flat[first]
         # A cell that fills its bytes may have been cut short.
-        if len(cell) == 8 or (code := code_of(cell.decode())) == BAD:
+        code = (
+            BAD if len(cell) == cells.itemsize else code_of(cell.decode())
+        )
+        if code == BAD:
             raise ValueError
         same = words == words.flat[first]
         codes |= same.view(np.uint8) * code
@@ -92,10 +95,11 @@ def _by_spellings(
     }
     if not filled:
         return None
+    digits = len(text) == 2 * len(filled) * len(header.titles)
     try:
         cells = np.loadtxt(
             filled.values(),
-            "S8",
+            "S2" if digits else "S8",
             comments=None,
             delimiter=table.delimiter.strip(" ") or None,
             converters=dict.fromkeys(header.others, set_aside),
@@ -108,28 +112,13 @@ def _by_spellings(
         return None
     if codes.shape != (len(filled), len(header.titles)):
         return None
-    codes = np.delete(codes, header.others, 1)
+    if header.others:
+        codes = np.delete(codes, header.others, 1)
     return _Block(
         codes, list(filled), start + len(lines), labels_in(others)
     )
 
 # %% ../../nbs/files/sheets.ipynb #cell-8
-def _by_bits(
-    table: Table, header: Header, text: str, start: int
-) -> _Block | None:
-    zeros = ("0" + table.delimiter) * (len(header.titles) - 1) + "0\n"
-    if header.others or len(text) % len(zeros) or not text.isascii():
-        return None
-    cells = np.frombuffer(text.encode(), "<u2").reshape(
-        -1, len(header.titles)
-    )
-    codes = cells ^ np.frombuffer(zeros.encode(), "<u2")
-    if codes.max() > 1:
-        return None
-    end = start + len(codes)
-    return _Block(codes.astype(np.uint8), list(range(start, end)), end, [])
-
-# %% ../../nbs/files/sheets.ipynb #cell-10
 class Sheet(NamedTuple):
     """The contents of a table with a column for each vertex."""
 
@@ -149,7 +138,7 @@ def read_sheet(
     others: list[str] = []
     for text in table.blocks(start, 1 << 18):
         job = table, header, text, start
-        block = _by_bits(*job) or _by_spellings(*job) or _by_rows(*job)
+        block = _by_spellings(*job) or _by_rows(*job)
         coded += block.codes.tobytes()
         lines += block.lines
         others += block.others
