@@ -9,8 +9,9 @@ __all__ = ['determined']
 import numpy as np
 import pandas as pd
 
+from ..thresholds.confidence import confidence_ends
 from ..thresholds.counts import Counts
-from ..thresholds.verm import VERM
+from ..thresholds.summary import vertex_level
 
 # %% ../../nbs/experiments/cascade.ipynb #cell-4
 def determined(counts: Counts, alpha: float = 0.05) -> pd.Series:
@@ -31,8 +32,8 @@ def determined(counts: Counts, alpha: float = 0.05) -> pd.Series:
     perfect = np.add.reduceat(
         counts.mistakes() == 0, counts.starts[:-1], dtype=int
     )
-    table = VERM(counts.network).fit_counts(counts).summary(alpha)
-    width = (table["high"] - table["low"]).to_numpy()
+    low, high = confidence_ends(counts, vertex_level(alpha, len(degrees)))
+    width = high - low
     classes = {
         "no noise: never observed": unseen,
         "no noise: no threshold fits": perfect == 0,

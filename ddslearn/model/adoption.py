@@ -151,9 +151,8 @@ def adoption_snapshots(
     X[:, np.isnan(adopted)] = np.nan
     Y = np.where(adopted > now, adopted == now + 1, np.float32("nan"))
     axes = pd.Index(periods, name="time"), label_index(labels)
-    return pd.DataFrame(X, *axes, copy=False), pd.DataFrame(
-        Y, *axes, copy=False
-    )
+    before, after = (pd.DataFrame(t, *axes, copy=False) for t in (X, Y))
+    return before, after
 
 # %% ../../nbs/model/adoption.ipynb #cell-12
 def exposure(
@@ -184,10 +183,8 @@ def exposure(
     [0.0, 0.5, nan]
     """
     network, lag = as_network(graph), check_count("lag", lag)
-    adopted, n = (
-        _read_times(times, network.labels, never, missing),
-        len(network),
-    )
+    adopted = _read_times(times, network.labels, never, missing)
+    n = len(network)
     listener = np.repeat(np.arange(n), network.degrees)
     other = network.indices != listener
     listener, theirs = listener[other], adopted[network.indices[other]]

@@ -15,7 +15,7 @@ from ..engine.checks import check_range
 from ..engine.jit import kernel
 from .counts import Counts
 
-# %% ../../nbs/thresholds/confidence.ipynb #cell-5
+# %% ../../nbs/thresholds/confidence.ipynb #cell-6
 @kernel
 def _log_likelihoods(
     mistakes: np.ndarray,
@@ -30,9 +30,8 @@ def _log_likelihoods(
             out[row] = 0
             if m > 0:
                 rate = m / size
-                out[row] = m * math.log(rate) + (size - m) * math.log1p(
-                    -rate
-                )
+                clean = (size - m) * math.log1p(-rate)
+                out[row] = m * math.log(rate) + clean
 
 
 def log_likelihoods(counts: Counts) -> np.ndarray:
@@ -43,7 +42,7 @@ def log_likelihoods(counts: Counts) -> np.ndarray:
     )
     return out
 
-# %% ../../nbs/thresholds/confidence.ipynb #cell-7
+# %% ../../nbs/thresholds/confidence.ipynb #cell-8
 def plausible(counts: Counts, alpha: float) -> np.ndarray:
     """Which thresholds Theorem F keeps, at level alpha for each vertex.
 
@@ -69,6 +68,5 @@ def confidence_ends(
     """The least and the greatest plausible threshold of each vertex."""
     kept, starts = np.flatnonzero(plausible(counts, alpha)), counts.starts
     edges = np.searchsorted(kept, starts)
-    return kept[edges[:-1]] - starts[:-1], kept[edges[1:] - 1] - starts[
-        :-1
-    ]
+    first, last = kept[edges[:-1]], kept[edges[1:] - 1]
+    return first - starts[:-1], last - starts[:-1]

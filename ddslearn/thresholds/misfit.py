@@ -25,12 +25,9 @@ def _log_forecasts(
         for row in range(starts[v], starts[v + 1]):
             zeros, ones = table[row, 0], table[row, 1]
             if zeros + ones:
-                out[v] += math.lgamma(zeros + 0.5) + math.lgamma(
-                    ones + 0.5
-                )
-                out[v] -= math.lgamma(zeros + ones + 1.0) + math.log(
-                    math.pi
-                )
+                top = math.lgamma(zeros + 0.5) + math.lgamma(ones + 0.5)
+                log_beta = top - math.lgamma(zeros + ones + 1.0)
+                out[v] += log_beta - math.log(math.pi)  # B(1/2, 1/2)
 
 
 # The positions of some vertices, and the thresholds claimed for them.
