@@ -64,10 +64,12 @@ parts:
       - file: nbs/thresholds/summary
       - file: nbs/thresholds/certificate
       - file: nbs/thresholds/gaps
+      - file: nbs/thresholds/seen
       - file: nbs/thresholds/misread
         sections:
-          - file: nbs/thresholds/seen
+          - file: nbs/thresholds/laplace
           - file: nbs/thresholds/likelihood
+          - file: nbs/thresholds/rate
       - file: nbs/thresholds/trajectories
         sections:
           - file: nbs/model/series

@@ -5,6 +5,8 @@ and every recorded state is flipped with probability 0.1. The data are independe
 of four steps. Error is measured on 4,000 fresh, exact inputs of the same kind, and averaged over
 ten systems. After training on runs, it is also measured on 4,000 fresh starting states, where
 it varies more between systems and so is given with its standard error.
+Long runs are ten runs of 500 steps, on six systems a row. There the system may also flip states
+itself, and wrong vertices are counted in an average prediction along the true runs.
 Times are warm fits from uint8 arrays, at 10,000 snapshots.
 """
 
@@ -58,6 +60,32 @@ def outcome(degree, steps, size, exact_noise=None):
     }
 
 
+def long_trial(degree, rate, own_noise, seed):
+    """The estimated rate, and the wrong vertices of V-ERM and of NoisyInputMLE."""
+    rng = np.random.default_rng(seed)
+    truth = dds.ThresholdSystem.random(nx.fast_gnp_random_graph(200, degree / 199, seed), rng=rng)
+    runs = np.empty((10, 501, 200), np.uint8)
+    runs[:, 0] = rng.random((10, 200)) < 0.25
+    for time in range(500):
+        runs[:, time + 1] = truth.step(runs[:, time]) ^ (rng.random((10, 200)) < own_noise)
+    counts = dds.count(truth.network, *dds.transitions(runs ^ (rng.random(runs.shape) < rate)))
+    models = [new(truth.network).fit_counts(counts) for new in (dds.VERM, dds.NoisyInputMLE)]
+    visited = dds.transitions(runs)[0]
+    return models[1].input_noise_, *(truth.disagreements(m.system_, visited).mean() for m in models)
+
+
+def long_outcome(degree, rate, own_noise):
+    rates, plain, ours = np.transpose([long_trial(degree, rate, own_noise, s) for s in SEEDS[:6]])
+    return {
+        "Mean degree": degree,
+        "Misread": rate,
+        "Own noise": own_noise,
+        "Estimated rate": f"{rates.min():.3f} to {rates.max():.3f}",
+        "Wrong vertices, V-ERM": f"{plain.mean():.2f}",
+        "Wrong vertices, NoisyInputMLE": f"{ours.mean():.2f}",
+    }
+
+
 def fit_times(name, graph, kind):
     truth = dds.ThresholdSystem.random(graph, rng=0)
     X, Y = observe(truth, 10_000, KINDS[kind], 0.1, np.random.default_rng(1))
@@ -86,6 +114,9 @@ def run():
         for noise, size in itertools.product((0.1, 0.3), (500, 5000))
     ]
     yield "misread_exact_inputs", pd.DataFrame(rows)
+
+    settings = (10, 0.1, 0), (30, 0.1, 0), (60, 0.1, 0), (30, 0.2, 0), (30, 0.1, 0.02), (30, 0, 0.1)
+    yield "misread_long_runs", pd.DataFrame(itertools.starmap(long_outcome, settings))
 
     yield (
         "misread_time",

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import ddslearn as dds
-from benchmarks.bench_misread import QUARTER, trial
+from benchmarks.bench_misread import QUARTER, long_trial, trial
 from ddslearn.thresholds import likelihood
 
 TRUTH = dds.ThresholdSystem.random(nx.les_miserables_graph(), rng=0)
@@ -40,17 +40,28 @@ def test_the_error_is_small_and_falls_where_verm_fails(degree, steps):
     assert rate == pytest.approx(0.1, abs=0.003) and on_starts < few[3] / 2
 
 
+def test_short_runs_teach_enough_for_fresh_starts():
+    assert np.mean([trial(10, 4, 20_000, seed)[3] for seed in range(100, 112)]) <= 0.06
+
+
+@pytest.mark.parametrize(("rate", "own_noise"), [(0.1, 0), (0.05, 0.05), (0, 0.1)])
+def test_long_runs_of_a_dense_network_give_the_rate(rate, own_noise):
+    """About one system in thirty misses, so the median of three does once in three hundred."""
+    rates = [long_trial(30, rate, own_noise, seed)[0] for seed in range(100, 103)]
+    assert np.median(rates) == pytest.approx(rate, abs=0.005)
+
+
 @pytest.mark.parametrize(("size", "noise"), [(100, 0.05), (1000, 0.2), (10_000, 0.4), (1000, 0.0)])
 def test_exact_inputs_cost_nothing(size, noise):
     plain, ours, rate, _ = np.mean([trial(10, 1, size, seed, noise) for seed in range(4)], axis=0)
     assert ours <= plain + 0.02 and rate < 0.01
 
 
-def test_a_run_at_a_fixed_point_is_predicted_and_inflates_no_rate():
+def test_a_run_at_a_fixed_point_is_predicted_and_shows_its_rate():
     rest = TRUTH.trajectory([0] * 77, 77)[-1]
     runs = TRUTH.trajectory(rest, 5000, noise=0.1, rng=0)
     fitted = dds.NoisyInputMLE(NETWORK).fit(*dds.transitions(runs))
-    assert fitted.input_noise_ < 0.15
+    assert fitted.input_noise_ == pytest.approx(0.1, abs=0.005)
     np.testing.assert_array_equal(fitted.predict(rest), rest)
 
 
@@ -68,7 +79,7 @@ def test_the_two_rates_are_told_apart(model):
 def test_rate_zero_is_verm(pairs):
     ours, plain = dds.NoisyInputMLE(NETWORK, 0).fit(*pairs), dds.VERM(NETWORK).fit(*pairs)
     assert ours.system_ == plain.system_
-    np.testing.assert_allclose(ours.noise_, plain.noise_, atol=1e-4)
+    np.testing.assert_array_equal(ours.noise_, plain.noise_)
 
 
 @pytest.mark.parametrize("spread", [False, True])
@@ -90,8 +101,8 @@ def test_scores_that_a_rate_cannot_explain_do_not_favour_it():
     rng = np.random.default_rng(0)
     X = rng.random((3000, 620)) < rng.random((3000, 1))
     counts = dds.count(graph, X ^ (rng.random(X.shape) < 0.05), truth.step(X))
-    right, wrong = (likelihood.fit_vertices(counts, r, refine=False) for r in (0.05, 0.45))
-    assert (wrong.shortfall[600:] > right.shortfall[600:]).all()
+    right, wrong = (likelihood.fit_vertices(counts, r) for r in (0.05, 0.45))
+    assert (wrong.gains[600:] < right.gains[600:]).all()
 
 
 def test_streaming_pickling_and_cloning(model, pairs):
@@ -115,7 +126,7 @@ def test_known_thresholds_are_kept_and_their_noise_is_their_own(pairs):
     v = int(np.flatnonzero(TRUTH.thresholds == 0)[0])
     never = int(NETWORK.degrees[v]) + 1
     fitted = dds.NoisyInputMLE(NETWORK, known={NETWORK.labels[v]: never}).fit(*pairs)
-    assert fitted.thresholds_[v] == never and fitted.noise_[v] == 0.5
+    assert fitted.thresholds_[v] == never and fitted.noise_[v] == pytest.approx(0.5, abs=1e-3)
 
 
 def test_gaps_drop_only_what_they_touch(pairs):

@@ -41,13 +41,13 @@ def seen_law(
     variance = degree * ab + 1e-30
     ratio = math.exp((first - centre) / variance) if first else 0.0
     for t in range(first, turn):
-        bracket = max(pull - (1 - 2 * ab) * t, 1e-30)
-        ratio = ab * (t + 1) / (bracket + ab * (degree - t + 1) * ratio)
+        beta = max(pull - (1 - 2 * ab) * t, 1e-30)
+        ratio = ab * (t + 1) / (beta + ab * (degree - t + 1) * ratio)
         law[t + (t >= centre) - first] = ratio if t < centre else 1 / ratio
     ratio = math.exp((centre - last) / variance) if last < degree else 0.0
     for t in range(last, turn, -1):
-        bracket = (1 - 2 * ab) * t - pull
-        ratio = ab * (degree - t + 1) / (bracket + ab * (t + 1) * ratio)
+        beta = (1 - 2 * ab) * t - pull
+        ratio = ab * (degree - t + 1) / (beta + ab * (t + 1) * ratio)
         law[t - (t <= centre) - first] = ratio if t > centre else 1 / ratio
     law[centre - first] = total = 1.0
     for i in range(centre - first + 1, len(law)):
