@@ -1,6 +1,11 @@
+import ctypes
+import mmap
+import sys
+
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -81,10 +86,46 @@ def test_every_kind_of_input_gives_the_same_counts(small_pieces, tmp_path):
         shuffled.rename(columns=str),
         shuffled.astype("boolean"),
         dds.pack(shuffled),
+        dds.pack(shuffled.to_numpy(), shuffled.columns),
+        dds.Packed(dds.pack(shuffled).words, len(X), labels=shuffled.columns.to_numpy()),
+        pa.table(shuffled),
         np.load(tmp_path / "bytes.npy", mmap_mode="r"),
         dds.Packed(np.load(tmp_path / "words.npy", mmap_mode="r"), len(X)),
     ):
         assert dds.count(network, same, Y) == expected
+
+
+def test_labelled_rows_and_other_libraries_frames_are_matched_by_label():
+    system, row = dds.ThresholdSystem(nx.path_graph("ab"), 1), {"b": 1, "a": 0}
+    lazy = pytest.importorskip("dask.dataframe").from_pandas(pd.DataFrame([row]))
+    for table in [row], [pd.Series(row)], lazy:
+        assert system.step(table).tolist() == [[1, 0]]
+
+
+@pytest.mark.parametrize("gappy", ["X", "Y", "XY"])
+def test_gaps_in_several_batches_drop_only_what_needs_them(gappy):
+    network, rng = dds.Network(nx.wheel_graph(20)), np.random.default_rng(0)
+    X, Y = rng.random((2, 25_000, 20)) < 0.5
+    no_x, no_y = (rng.random(X.shape) < 0.02 * (name in gappy) for name in "XY")
+    cells = 2 * (network.starts[:-1] + X.astype(int) @ network.matrix.T) + Y
+    seen = ~no_y & (no_x.astype(int) @ network.matrix.T == 0)
+    table = dds.count(network, np.ma.array(X, mask=no_x), np.ma.array(Y, mask=no_y)).table
+    assert np.array_equal(table.ravel(), np.bincount(cells[seen], minlength=table.size))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="calls mprotect")
+@pytest.mark.parametrize("width", [1, 9, 63, 64, 65])
+@pytest.mark.parametrize("rows", [1, 63, 65, 513])
+def test_packing_reads_nothing_outside_the_table(rows, width):
+    table, page = random_table(rows, width), mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, (table.size // page + 3) * page), np.uint8)
+    for fence in memory, memory[-page:]:  # touching either page ends the process
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence.ctypes.data), page, 0) == 0
+    for cells in memory[page:][: table.size], memory[:-page][-table.size :]:
+        by_rows, by_columns = cells.reshape(rows, width), cells.reshape(width, rows).T
+        for view in by_rows, by_rows[::-1], by_columns, by_columns[:, ::-1]:
+            view[:] = table
+            assert np.array_equal(dds.pack(view).unpack(), table)
 
 
 def test_changes_to_a_copy_on_write_map_survive_a_fit(tmp_path):
@@ -105,6 +146,7 @@ def test_every_kind_of_gap_is_a_gap(small_pieces):
         np.where(lost, None, table),
         np.where(lost, pd.NA, table),
         np.ma.array(np.where(lost, 9, table), mask=lost),
+        list(np.ma.array(table, mask=lost)),
         pd.DataFrame(floats).astype("Int8"),
         pd.DataFrame(floats).astype("boolean"),
     ):
@@ -115,6 +157,8 @@ def test_every_kind_of_gap_is_a_gap(small_pieces):
     ("X", "cause"),
     [
         ([0, 1], "has shape"),
+        ("before.csv", "is a str"),
+        ([[0, "yes"]], "'yes' in row 0 at vertex 'b'"),
         ([[0, 1], [0]], "unequal length"),
         ([[0, 1, 0]], "3 columns"),
         ([[0, 1], [0, 1]], "2 rows but Y has 1"),
@@ -127,6 +171,21 @@ def test_every_kind_of_gap_is_a_gap(small_pieces):
 def test_tables_that_do_not_fit_are_refused(X, cause):
     with pytest.raises(ValueError, match=cause):
         dds.count(nx.path_graph("ab"), X, [[0, 1]])
+
+
+@pytest.mark.parametrize(
+    "labels", [pd.Index(["a", "b"]), np.array(["a", "b"]), nx.path_graph("ab")]
+)
+def test_labels_of_any_kind_name_a_bad_state(labels):
+    with pytest.raises(ValueError, match="vertex 'b'"):
+        dds.pack([[0, 2]], labels)
+
+
+def test_packed_columns_cannot_be_chosen():
+    bits = dds.pack([[0, 1], [1, 1]])
+    assert bits[[1], ...].unpack().tolist() == [[1, 1]]
+    with pytest.raises(IndexError, match="rows alone"):
+        bits[:, 0]
 
 
 def test_words_of_the_wrong_shape_never_reach_a_kernel():

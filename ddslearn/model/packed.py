@@ -14,7 +14,7 @@ from ..engine.checks import check_count
 from ..engine.lanes import TILE, WORDS, empty_words, tile_count
 from ..engine.threads import parallel, spans
 from ..engine.transpose import unpack_bytes
-from .labels import Labels
+from .labels import Labels, as_labels
 from .rows import take_rows
 
 # %% ../../nbs/model/packed.ipynb #cell-4
@@ -31,9 +31,9 @@ def _checked(words: Any, size: int, name: str) -> np.ndarray:
 class Packed:
     """Snapshots at one bit for each state.
 
-    Get one from `pack`, or from sampling with `packed=True`. To store
-    one, save its `words` with `numpy.save`; `Packed(words, size)` takes
-    them back, memory-mapped if you like.
+    Get one from `pack`, or from sampling with `packed=True`. Pickle it
+    to store it. To map it from disk, save `words` with `numpy.save` and
+    pass the map here, with the `known` and `labels` that it had.
 
     Parameters
     ----------
@@ -71,7 +71,7 @@ class Packed:
             known if known is None else _checked(known, size, "known")
         )
         self.shape = size, len(self.words)
-        self.labels = labels
+        self.labels = labels = as_labels(labels)
         widths = {self.shape[1]}
         if self.known is not None:
             widths.add(len(self.known))
@@ -120,8 +120,10 @@ class Packed:
 
     def __getitem__(self, rows: Any) -> "Packed":
         """The snapshots chosen by a slice, a mask or row numbers."""
-        if isinstance(rows, tuple) and rows[1:] in ((), (Ellipsis,)):
-            rows = rows[0]  # how scikit-learn asks for rows
+        if isinstance(rows, tuple):
+            rows, *columns = rows  # scikit-learn asks for [rows, ...]
+            if any(column is not ... for column in columns):
+                raise IndexError("A Packed is indexed by rows alone.")
         chosen = (
             range(len(self))[rows]
             if isinstance(rows, slice)

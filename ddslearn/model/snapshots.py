@@ -18,9 +18,10 @@ from ..engine.checks import shown
 from ..engine.lanes import TILE, empty_words, tile_count
 from ..engine.threads import parallel, spans
 from .cells import Flaws, bad_state, pack_block
-from .labels import Labels, align
+from .labels import Labels, align, as_labels
 from .packed import Packed
 
+# %% ../../nbs/model/snapshots.ipynb #cell-4
 # An array, a list of lists, a DataFrame or Packed: a row per snapshot.
 States: TypeAlias = Any
 
@@ -28,7 +29,7 @@ _SMALL_BYTES = 1 << 21  # cheaper to pack than to plan how
 _BLOCK_BYTES = 1 << 24  # of the user's table, handled by one task
 _CHUNK_STATES = 1 << 28  # held in packed form at a time
 
-# %% ../../nbs/model/snapshots.ipynb #cell-4
+# %% ../../nbs/model/snapshots.ipynb #cell-6
 def _memory_map(array: Any) -> mmap.mmap | None:
     """The map behind an array, if its pages may be handed back."""
     while isinstance(array, np.ndarray):
@@ -56,7 +57,52 @@ def _copy_words(words: np.ndarray, start: int, stop: int) -> np.ndarray:
         _release(pages)
     return part
 
-# %% ../../nbs/model/snapshots.ipynb #cell-6
+# %% ../../nbs/model/snapshots.ipynb #cell-8
+def _names_and_table(states: States, name: str) -> tuple[Any, Any]:
+    """The column labels, if any, and the table in a form we can read."""
+    if type(states) is np.ndarray and states.ndim == 2:
+        return None, states
+    if isinstance(states, Packed):
+        return states.labels, states
+    if isinstance(states, (list, tuple)):
+        states = _stack_rows(states, name)
+    if isinstance(states, pd.DataFrame):
+        return states.columns.tolist(), _array_behind(states)
+    table = np.asanyarray(states)
+    if table.ndim != 2:
+        found = f"has shape {table.shape}"
+        raise ValueError(
+            f"{name} must be an array or a DataFrame with a row for each "
+            "snapshot and a column for each vertex, but "
+            f"{found if table.ndim else 'is a ' + type(states).__name__}."
+        )
+    # Arrow's tables have column_names, and other data frames columns.
+    names = getattr(states, "columns", None)
+    return as_labels(getattr(states, "column_names", names)), table
+
+
+def _stack_rows(rows: Any, name: str) -> Any:
+    kinds = set(map(type, rows))
+    if kinds in ({pd.Series}, {dict}):
+        return pd.DataFrame(list(rows))
+    try:
+        masked = np.ma.MaskedArray in kinds
+        table = np.ma.array(rows) if masked else np.array(rows)
+    except ValueError:
+        raise ValueError(f"{name} has rows of unequal length.") from None
+    # One word among numbers would turn them all into text.
+    return np.array(rows, object) if table.dtype.kind == "U" else table
+
+
+def _array_behind(frame: pd.DataFrame) -> Any:
+    """The frame's array, or the frame if that would be a large copy."""
+    if math.prod(frame.shape) > 1 << 18:
+        top = frame.iloc[:1]
+        if not np.may_share_memory(top.to_numpy(), top.to_numpy()):
+            return frame
+    return frame.to_numpy()
+
+# %% ../../nbs/model/snapshots.ipynb #cell-10
 class Snapshots:
     """A user's table of states, to be read in packed pieces.
 
@@ -64,7 +110,7 @@ class Snapshots:
     call the table `name`, and a column of it `column`.
     """
 
-    names: Labels | None = None  # of the table's own columns
+    names: Labels | None  # of the table's own columns
     order: np.ndarray | None = None  # of those columns, if they must move
 
     def __init__(
@@ -74,16 +120,10 @@ class Snapshots:
         name: str = "X",
         column: str = "vertex",
     ) -> None:
-        if isinstance(states, Packed):
-            self.names = states.labels
-        elif isinstance(states, pd.DataFrame):
-            self.names = states.columns.tolist()
-            states = _array_behind(states)
-        else:
-            states = _as_array(states, name)
-        self.table, self.name, self.column = states, name, column
-        self.size, self.width = states.shape
-        names = self.names
+        names, self.table = _names_and_table(states, name)
+        self.names, self.name, self.column = names, name, column
+        self.size, self.width = self.table.shape
+        labels = as_labels(labels)
         self.labels = names if labels is None else labels
         if labels is None or labels is names:
             return
@@ -131,11 +171,11 @@ class Snapshots:
         bits = self.read(0, self.size)
         if bits.known is None:
             return bits
-        gaps = Packed(~bits.known, self.size)
+        missing = Packed(~bits.known, self.size)
         for start in range(0, self.size, TILE):
-            for row, v in np.argwhere(gaps[start : start + TILE].unpack())[
-                :1
-            ]:
+            gaps = np.argwhere(missing[start : start + TILE].unpack())
+            if len(gaps):
+                row, v = gaps[0]
                 label = shown((self.labels or range(self.width))[v])
                 raise ValueError(
                     f"{self.name} has a gap in row {start + row} at "
@@ -218,29 +258,7 @@ def chunks(*tables: Snapshots) -> list[tuple[int, int]]:
     rows = TILE * max(1, _CHUNK_STATES // (TILE * width))
     return [(i, min(i + rows, size)) for i in range(0, size, rows)]
 
-
-def _array_behind(frame: pd.DataFrame) -> Any:
-    """The frame's array, or the frame if that would be a large copy."""
-    if math.prod(frame.shape) > 1 << 18:
-        top = frame.iloc[:1]
-        if not np.may_share_memory(top.to_numpy(), top.to_numpy()):
-            return frame
-    return frame.to_numpy()
-
-
-def _as_array(states: States, name: str) -> np.ndarray:
-    try:
-        table = np.asanyarray(states)
-    except ValueError:
-        raise ValueError(f"{name} has rows of unequal length.") from None
-    if table.ndim != 2:
-        raise ValueError(
-            f"{name} must have a row for each snapshot and a column for "
-            f"each vertex, but has shape {table.shape}."
-        )
-    return table
-
-# %% ../../nbs/model/snapshots.ipynb #cell-8
+# %% ../../nbs/model/snapshots.ipynb #cell-12
 def pack(
     states: States,
     labels: Labels | None = None,
@@ -250,7 +268,8 @@ def pack(
     """Check a table of states and pack it to one bit for each.
 
     A DataFrame's column labels are kept, and matched to vertices later.
-    Given `labels`, columns are put in that order now.
+    `labels` puts its columns in that order now, or names the columns of
+    an array. Error messages call the table `name`, and a column `column`.
 
     Examples
     --------
@@ -258,7 +277,10 @@ def pack(
     [[0, 1, 1], [1, None, 0]]
     """
     table = Snapshots(states, labels, name, column)
-    return table.read(0, table.size)
+    bits = table.read(0, table.size)
+    if not isinstance(states, Packed):
+        bits.labels = table.labels
+    return bits
 
 
 def pack_complete(
@@ -270,7 +292,7 @@ def pack_complete(
     """`pack`, for uses that need every state."""
     return Snapshots(states, labels, name, column).complete()
 
-
+# %% ../../nbs/model/snapshots.ipynb #cell-18
 def paired(
     X: States, Y: States, labels: Labels
 ) -> tuple[Snapshots, Snapshots]:
