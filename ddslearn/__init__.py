@@ -92,4 +92,5 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES, *_MODULES})
+    # help() imports all that is listed, and strategies needs an extra.
+    return sorted({*globals(), *_HOMES, *_MODULES} - {"strategies"})

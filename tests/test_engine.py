@@ -102,6 +102,11 @@ print(peak() - before)
     assert int(python(script, tmp_path)) < 256e6
 
 
+def test_help_works_without_the_extras(tmp_path):
+    script = "import sys; sys.modules.update(hypothesis=None, dask=None); help('ddslearn')"
+    assert "class VERM" in python(script, tmp_path)
+
+
 def test_importing_the_package_loads_nothing_heavy(tmp_path):
     script = """
 import sys, ddslearn.cli.main
