@@ -101,6 +101,15 @@ def test_packed_samples_are_the_same_samples():
     assert np.array_equal(arrays, [table.unpack() for table in bits])
 
 
+def test_successors_of_the_wrong_shape_never_reach_the_noise():
+    class TooWide(dds.ThresholdSystem):
+        def advance(self, states):
+            return dds.Packed.zeros(len(states), 1000)
+
+    with pytest.raises(ValueError, match="do not fit"):
+        TooWide(PATH.network, 1).sample(5, 0.1)
+
+
 def test_errors_are_exact_on_a_finite_distribution_and_matched_by_label():
     other = dds.ThresholdSystem(nx.path_graph("cba"), {"a": 1, "b": 1, "c": 1})
     everything = dds.Finite(list(product([0, 1], repeat=3)))

@@ -18,13 +18,15 @@ from ddslearn.engine.lanes import (
     load,
     repeat,
     store,
+    tile_count,
 )
 from .threads import parallel, spans
 
+# %% ../../nbs/engine/coins.ipynb #cell-4
 _RUN = 1024  # lines drawn from one seed
 _WARM_UP = 12  # rounds that stir a seed, as in NumPy
 
-# %% ../../nbs/engine/coins.ipynb #cell-4
+
 @inline
 def _sfc64(a: Lanes, b: Lanes, c: Lanes, count: int) -> tuple[Lanes, ...]:
     """A random line, and the generator's next state."""
@@ -74,6 +76,8 @@ def flip_bits(
     rng: np.random.Generator,
 ) -> None:
     """Flip each of `size` states of vertex v with chance `rates[v]`."""
+    if words.shape != (len(rates), WORDS * tile_count(size)):
+        raise ValueError("The states do not fit this network.")
     lines = words.size // WORDS
     runs = -(-lines // _RUN)
     seeds = rng.bit_generator.random_raw(runs * 3 * WORDS)

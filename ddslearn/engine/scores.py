@@ -19,9 +19,10 @@ from ddslearn.engine.lanes import (
     store,
 )
 
-BATCH = 24 * WORDS  # words of one vertex that are handled together
-
 # %% ../../nbs/engine/scores.ipynb #cell-4
+BATCH = 24 * WORDS
+
+
 @inline
 def _add(a: Lanes, b: Lanes, c: Lanes) -> tuple[Lanes, Lanes]:
     """The low and the high digit of a + b + c."""
@@ -81,7 +82,7 @@ def _add_few(
         twos, fours = twos ^ carry, twos & carry
     return ones, twos, fours
 
-
+# %% ../../nbs/engine/scores.ipynb #cell-6
 @inline
 def add_neighbours(
     words: np.ndarray,
@@ -149,7 +150,7 @@ def expect_neighbours(
                 keep_rolled()
                 prefetch(words, row_start(words, sources, i) + at)
 
-# %% ../../nbs/engine/scores.ipynb #cell-6
+# %% ../../nbs/engine/scores.ipynb #cell-8
 @inline
 def at_least(
     threshold: int, planes: np.ndarray, depth: int, at: int

@@ -25,13 +25,14 @@ from ddslearn.engine.lanes import (
     store,
 )
 
+# %% ../../nbs/engine/transpose.ipynb #cell-4
 _LOW = 0x0101010101010101  # the lowest bit of each byte
 _BAND = 6144  # vertices converted together
 _STRIDE = (_BAND + 64) // 8  # odd in lines, so rows spread over the cache
 _SQUARE = 64 * WORDS
 _MERGED = 2 * _SQUARE  # the scratch holds two squares, then merged rows
 
-# %% ../../nbs/engine/transpose.ipynb #cell-4
+# %% ../../nbs/engine/transpose.ipynb #cell-6
 @inline
 def _shuffle(a: Lanes, b: Lanes, coarse: bool) -> tuple[Lanes, Lanes]:
     return interleave_quarters(a, b) if coarse else interleave_bytes(a, b)
@@ -80,7 +81,7 @@ def _transpose(
     _shuffle_twice(spare, 0, WORDS, spare, _SQUARE, WORDS, False)
     _shuffle_twice(spare, _SQUARE, WORDS, target, to, to_step, False)
 
-# %% ../../nbs/engine/transpose.ipynb #cell-6
+# %% ../../nbs/engine/transpose.ipynb #cell-8
 @kernel
 def _pack_rows(
     states: np.ndarray, words: np.ndarray, origin: int, spare: np.ndarray
@@ -119,7 +120,7 @@ def _pack_rows(
                 _transpose(spare, at, _STRIDE, words, to, word_step, spare)
     return not any_set(seen & ~_LOW)
 
-
+# %% ../../nbs/engine/transpose.ipynb #cell-10
 @kernel
 def _unpack_rows(
     words: np.ndarray, origin: int, states: np.ndarray, spare: np.ndarray
@@ -142,7 +143,7 @@ def _unpack_rows(
                     to = (first + k) * width + min(column, width - 64)
                     store(states, to, load(spare, at) >> k % 8 & _LOW)
 
-# %% ../../nbs/engine/transpose.ipynb #cell-8
+# %% ../../nbs/engine/transpose.ipynb #cell-12
 @kernel
 def _pack_columns(
     states: np.ndarray, words: np.ndarray, vertex: int, first_word: int
@@ -162,18 +163,16 @@ def _pack_columns(
             words[vertex + v, first_word + top // 64] = word
     return not any_set(seen & ~_LOW)
 
-# %% ../../nbs/engine/transpose.ipynb #cell-10
+# %% ../../nbs/engine/transpose.ipynb #cell-14
 @kernel
 def _pack_narrow(
     states: np.ndarray, words: np.ndarray, origin: int, spare: np.ndarray
 ) -> bool:
     (rows, width), step = states.shape, states.strides[0]
-    octets, line = (
-        words.reshape(-1).view(np.uint8),
-        spare[0].view(np.uint8),
-    )
+    octets = words.reshape(-1).view(np.uint8)
+    line = spare[0].view(np.uint8)
     columns, seen = first_bits(max(8 * width, 1)), repeat(0)
-    for v in range(width if rows % TILE else 0):
+    for v in range(width if rows % TILE else 0):  # clear the padding
         store(
             words, origin + v * words.shape[1] + rows // TILE * WORDS, seen
         )
@@ -210,7 +209,7 @@ def _unpack_narrow(
                 for v in range(width):
                     states[j, v] = line[v] >> j - top & 1
 
-# %% ../../nbs/engine/transpose.ipynb #cell-12
+# %% ../../nbs/engine/transpose.ipynb #cell-16
 def pack_bytes(
     states: np.ndarray, words: np.ndarray, row: int = 0, vertex: int = 0
 ) -> bool:

@@ -28,11 +28,8 @@ def _sort_cells(
     """Whether all cells are 0 or 1, and whether all others are NaN."""
     complete = valid = True
     for i in range(len(cells)):
-        row, row_on, row_known = (
-            np.ascontiguousarray(cells[i]),
-            on[i],
-            known[i],
-        )
+        row = np.ascontiguousarray(cells[i])
+        row_on, row_known = on[i], known[i]
         for j in range(len(row)):
             is_state = (row[j] == 0) | (row[j] == 1)
             row_on[j], row_known[j] = row[j] == 1, is_state
@@ -54,7 +51,7 @@ def _as_numbers(block: np.ndarray) -> np.ndarray:
         cells = np.where(np.ma.getmask(block), np.float32("nan"), cells)
     return cells
 
-# %% ../../nbs/model/cells.ipynb #cell-5
+# %% ../../nbs/model/cells.ipynb #cell-6
 class Flaws(NamedTuple):
     """What is amiss in a block."""
 

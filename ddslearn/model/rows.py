@@ -42,10 +42,8 @@ def _take(words: np.ndarray, rows: np.ndarray, taken: np.ndarray) -> None:
         if not 0 <= row < 64 * width:
             raise IndexError("A row lies outside the table.")
         wanted[row // TILE] = True
-    turned, tile = (
-        np.empty(64 * width, np.uint64),
-        np.empty(TILE, np.uint64),
-    )
+    turned = np.empty(64 * width, np.uint64)
+    tile = np.empty(TILE, np.uint64)
     for first in range(0, n, 64):
         vertices = min(64, n - first)
         for t in range(len(wanted)):

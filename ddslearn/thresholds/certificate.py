@@ -29,11 +29,8 @@ def ambiguity_bound(
     alpha: float,
 ) -> float:
     """Bound the chance that the choice within the ranges matters."""
-    eager, wary = (
-        ThresholdSystem(network, low),
-        ThresholdSystem(network, high),
-    )
-    doubts = eager.disagreements(wary, X)
+    eager = ThresholdSystem(network, low)
+    doubts = eager.disagreements(ThresholdSystem(network, high), X)
     if not len(doubts):
         raise ValueError("X must have at least one configuration.")
     return rate_bound(int(np.count_nonzero(doubts)), len(doubts), alpha)

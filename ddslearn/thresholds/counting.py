@@ -39,15 +39,13 @@ from ..model.snapshots import States, chunks, paired, read_both
 from .counts import Counts
 from .sweeps import Batch, bit_counts, count_four
 
-_LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
-_NO_GAPS = np.empty((0, 0), np.uint64)
-
+# %% ../../nbs/thresholds/counting.ipynb #cell-5
 # In scratch memory, past the deepest plane: two masks for each level.
 # Levels 0 and 1 are never made, and lend their room.
 _MASKS = 34 * BATCH
 _PRESENT, _OBSERVED = _MASKS, _MASKS + BATCH
 
-# %% ../../nbs/thresholds/counting.ipynb #cell-5
+
 @inline
 def _mask_at(level: int, digit: int) -> int:
     return _MASKS + (2 * level + digit) * BATCH
@@ -192,6 +190,10 @@ def _count(
             _walk(batch, top, depth, degree, left, upcoming, table, row)
 
 # %% ../../nbs/thresholds/counting.ipynb #cell-13
+_LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
+_NO_GAPS = np.empty((0, 0), np.uint64)
+
+
 def _add_chunk(counts: Counts, pair: list[Packed], fresh: bool) -> None:
     network, (X, Y) = counts.network, pair
     size = X.shape[0]
@@ -226,9 +228,8 @@ def count(graph: GraphLike, X: States, Y: States) -> Counts:
     [[1, 0], [0, 2]]
     """
     network = as_network(graph)
-    if type(X).__module__.startswith(_LAZY) or type(
-        Y
-    ).__module__.startswith(_LAZY):
+    x_home, y_home = type(X).__module__, type(Y).__module__
+    if x_home.startswith(_LAZY) or y_home.startswith(_LAZY):
         from ddslearn.thresholds.blocks import count_blocks
 
         return count_blocks(network, X, Y)
