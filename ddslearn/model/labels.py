@@ -30,7 +30,10 @@ def as_labels(labels: Iterable[Hashable] | None) -> Labels | None:
 
 
 def locate(
-    names: Iterable[Hashable], labels: Labels, what: str
+    names: Iterable[Hashable],
+    labels: Labels,
+    what: str,
+    column: str = "vertex",
 ) -> np.ndarray:
     """The position in `labels` of each name. None may stand twice."""
     names = list(names)
@@ -49,21 +52,26 @@ def locate(
         ]
     if -1 in found:
         unknown = shown(names[found.index(-1)])
-        raise ValueError(f"{what} names {unknown}, which is not a vertex.")
+        raise ValueError(
+            f"{what} names {unknown}, which is not a {column}."
+        )
     if len(set(found)) < len(found):
         twice = labels[Counter(found).most_common(1)[0][0]]
-        raise ValueError(f"{what} names vertex {shown(twice)} twice.")
+        raise ValueError(f"{what} names {column} {shown(twice)} twice.")
     return np.array(found, np.intp)
 
 
 def align(
-    names: Iterable[Hashable], labels: Labels, what: str
+    names: Iterable[Hashable],
+    labels: Labels,
+    what: str,
+    column: str = "vertex",
 ) -> np.ndarray:
     """For each label, its position among `names`, which must cover all."""
-    found = locate(names, labels, what)
+    found = locate(names, labels, what, column)
     if len(found) < len(labels):
         absent = shown(labels[np.setdiff1d(range(len(labels)), found)[0]])
-        raise ValueError(f"{what} has nothing for vertex {absent}.")
+        raise ValueError(f"{what} has nothing for {column} {absent}.")
     return found.argsort()
 
 

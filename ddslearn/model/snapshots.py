@@ -133,7 +133,7 @@ class Snapshots:
                 f"but there are {len(labels)} vertices."
             )
         if names is not None and list(names) != list(labels):
-            self.order = align(names, labels, name)
+            self.order = align(names, labels, name, column)
 
     def is_ready(self) -> bool:
         """Whether the table is in memory as the kernels want it."""

@@ -13,13 +13,11 @@ import pandas as pd
 
 from ..engine.checks import check_count, shown
 from ..engine.jit import kernel
+from ..model.cells import NUMBERS
 from ..model.labels import Labels, align
 from ..model.snapshots import States, pack_complete
 
 # %% ../../nbs/thresholds/label_tables.ipynb #cell-4
-_NUMERIC = set(map(np.dtype, "?bBhHiIlLqQfd"))  # the types numba reads
-
-
 @kernel
 def _narrow(cells: np.ndarray, labels: int, out: np.ndarray) -> bool:
     """Copy into bytes, and say whether every cell is a label."""
@@ -33,7 +31,7 @@ def _narrow(cells: np.ndarray, labels: int, out: np.ndarray) -> bool:
 
 def _clean_bytes(table: Any, labels: int) -> np.ndarray | None:
     """A plain array that holds only labels, as bytes; otherwise None."""
-    if type(table) is not np.ndarray or table.dtype not in _NUMERIC:
+    if type(table) is not np.ndarray or table.dtype not in NUMBERS:
         return None
     if not table.flags.forc:
         table = table.copy()
