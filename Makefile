@@ -33,7 +33,7 @@ benchmarks: .venv/.tools
 
 export: .venv/.tools
 	"$(BIN)/ruff" format
-	"$(BIN)/nbdev_clean"
+	"$(BIN)/nbstripout" --keep-id --extra-keys metadata.language_info $$(find nbs -name '*.ipynb')
 	find ddslearn -name '*.py' -delete
 	"$(BIN)/nbdev_export"
 
