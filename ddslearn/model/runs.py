@@ -29,11 +29,8 @@ def _follow(
         for v in range(n):
             lacking[v] = thresholds[v]
         for time in range(1, times):
-            now, after, changes = (
-                record[run, time - 1],
-                record[run, time],
-                0,
-            )
+            now, after = record[run, time - 1], record[run, time]
+            changes = 0
             for v in range(n):
                 changed[np.uint64(changes)] = v
                 changes += now[v] != before[v]
