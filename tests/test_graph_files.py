@@ -257,6 +257,13 @@ def test_damaged_and_oversized_files(read, monkeypatch):
         read(CLEAN)
 
 
+@pytest.mark.parametrize("big", [7, 10**6, 10**18 - 1, 10**19 + 1])
+def test_whole_numbers_stay_exact_and_are_sorted(read, big):
+    graph = read(f"{big} 2\n\n2 0 \n0 {big - 1}")
+    assert list(graph) == [0, 2, big - 1, big]
+    assert list(graph.edges) == [(0, 2), (0, big - 1), (2, big)]
+
+
 def test_the_graph_is_an_ordinary_one(read):
     graph = read("1 2\n2 3\n3 3\n2 1\n")
     graph[1][2]["weight"] = 5

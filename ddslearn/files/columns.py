@@ -6,6 +6,7 @@
 __all__ = ['Columns', 'each', 'read_columns', 'read_titled']
 
 # %% ../../nbs/files/columns.ipynb #cell-2
+import contextlib
 import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -68,7 +69,8 @@ def _parse(text: str, mark: str, kinds: list[str]) -> list[np.ndarray]:
         io.BytesIO(b"\n" + text.encode()),
         sep=mark.strip(" ") or r"\s+",
         names=range(len(kinds)),
-        dtype=dict(enumerate(kinds)),  # "category" may read 007 as 7
+        # As text, since "category" may read 007 as 7.
+        dtype=dict(enumerate(map(np.dtype, kinds))),
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
@@ -89,6 +91,9 @@ def _categorical(parts: tuple[np.ndarray, ...]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, categories, validate=False)
 
 # %% ../../nbs/files/columns.ipynb #cell-7
+_EMPTY = pd.Index([""], object)
+
+
 def _parse_all(
     blocks: list[str], mark: str, kinds: list[str]
 ) -> list[pd.Categorical]:
@@ -115,14 +120,19 @@ def read_columns(table: Table, start: int) -> Columns:
         if line >= start and len(cell.encode()) >= 8
     }
     kinds = ["O" if j in long else "S8" for j in range(width)]
-    blocks = list(table.blocks(start, 1 << 19)) or [""]
-    try:
-        cells = _parse_all(blocks, table.delimiter, kinds)
-    except pd.errors.ParserError as error:
+    blocks = list(table.blocks(start, 1 << 20)) or [""]
+    for used in (kinds[:-1], kinds):  # the spare is seldom needed
+        with contextlib.suppress(pd.errors.ParserError):
+            cells = _parse_all(blocks, table.delimiter, used)
+            break
+    else:
         rows = table.rows("".join(blocks), start)
         line = next((number for number, row in rows if row[width:]), None)
-        raise fault(table.path, line, "too many cells") from error
+        raise fault(table.path, line, "too many cells")
     filled = np.any([column != "" for column in cells], axis=0)
+    if len(cells) < width:
+        empty = np.zeros(len(filled), np.int8)
+        cells.append(pd.Categorical.from_codes(empty, _EMPTY))
     every = Columns(
         table.path, np.arange(start, start + len(filled)), cells
     )

@@ -19,6 +19,7 @@ from .listing import Listing, check_claim
 from .matrices import parse_square
 from .rows import Table
 from .text import PathLike, fault, is_number, keyword, typed
+from ..model.moments import ranks
 
 # %% ../../nbs/files/edgelists.ipynb #cell-4
 _KIND = r"(?i)%\s*(a?sym|bip)\b|#\s*((?:un)?directed)\b(?! *[:=])"
@@ -37,6 +38,8 @@ class _Comments(NamedTuple):
 
 def _take_comments(path: PathLike, text: str) -> tuple[str, _Comments]:
     """The text with its comments blanked out, and what they say."""
+    if not any(mark in text for mark in "#%{"):
+        return text, _Comments("", 0, False, {})
     pieces = re.split(r"\n[ \t]*([#%].*)", "\n" + text)
     number, kind, size, backwards, tags = 0, "", 0, False, {}
     for above, line in zip(pieces[:-1:2], pieces[1::2], strict=True):
@@ -110,17 +113,6 @@ def _check_long(table: Table, edges: EdgeRows) -> None:
             rows.refuse(broken, j, "a quotation runs past the line")
 
 # %% ../../nbs/files/edgelists.ipynb #cell-10
-def _number(
-    labels: Any, whole: bool, size: int
-) -> tuple[list[Any], np.ndarray]:
-    """The vertices, and the position of each label among them."""
-    every = pd.Index(labels, None if whole else object)
-    if whole and size:
-        every = pd.Index([*labels, *range(1, size + 1)])
-    found, vertices = pd.factorize(every, sort=whole)
-    return vertices.tolist(), found[: len(labels)]
-
-
 def _number_ends(
     starts: pd.Categorical, ends: pd.Categorical, comments: _Comments
 ) -> tuple[list[Any], np.ndarray]:
@@ -134,9 +126,13 @@ def _number_ends(
     named = names != ""
     labels = typed(names[named].tolist())
     whole = bool(labels) and isinstance(labels[0], int)
+    every = [*labels, *range(1, whole * comments.size + 1)]
+    found, vertices = pd.factorize(
+        pd.Index(every) if whole else names[named], sort=whole
+    )
     position = np.full(len(names), -1)
-    vertices, position[named] = _number(labels, whole, comments.size)
-    return vertices, position[order].reshape(-1, 2)
+    position[named] = found[: len(labels)]
+    return vertices.tolist(), position[order].reshape(-1, 2)
 
 
 def _parse_table(
@@ -181,12 +177,11 @@ def parse_edge_list(
         and comments.kind != "bip"
         and not _OTHER_LINE.search(f"\n{text}\n")
     ):
-        lines = text.replace(",", " ").split("\n")
-        ends = np.loadtxt(lines, np.int64).ravel()
-        vertices, positions = _number(ends, True, comments.size)
-        return Listing(
-            vertices, positions.reshape(-1, 2), comments.directed
-        )
+        ends = np.fromstring(text.replace(",", " "), np.int64, sep=" ")
+        claimed = np.arange(1, comments.size + 1)
+        positions, vertices = ranks(np.concatenate([ends, claimed]))
+        pairs = positions[: len(ends)].reshape(-1, 2)
+        return Listing(vertices.tolist(), pairs, comments.directed)
     konect = comments.kind in ("sym", "asym", "bip")
     table = Table(path, text, " " if konect else "")
     square = None if columns else parse_square(table, text)

@@ -9,6 +9,7 @@ __all__ = ['MAX_CHARACTERS', 'read_graph']
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -148,7 +149,9 @@ def _parse(
     path: PathLike, header: bool | None, columns: Sequence[str] | None
 ) -> Listing:
     with open_text(path) as stream:
-        text = stream.read(MAX_CHARACTERS + 1)
+        # In pieces, since one read would reserve room for the limit.
+        pieces = iter(lambda: stream.read(1 << 16), "")
+        text = "".join(islice(pieces, (MAX_CHARACTERS >> 16) + 1))
     if len(text) > MAX_CHARACTERS:
         cause = f"a graph may have at most {MAX_CHARACTERS:,} characters"
         raise fault(path, None, cause)

@@ -67,8 +67,6 @@ def to_graph(
     forward = fill(graph._adj)
     backward = fill(graph._pred) if directed else forward
     records = labels[starts], labels[ends], forward[starts], backward[ends]
-    for u, v, from_u, to_v in zip(
-        *map(np.ndarray.tolist, records), strict=True
-    ):
+    for u, v, from_u, to_v in zip(*records, strict=True):
         from_u[v] = to_v[u] = {}  # no attributes
     return graph

@@ -169,10 +169,10 @@ def _long_frame(
     known = by_text(labels, names.categories)
     meant = label_index([known.get(x, x) for x in names.categories])
     vertices = pd.Categorical.from_codes(names.codes, meant)
-    first = pd.Series(vertices, rows.lines).drop_duplicates()
-    check_vertices(
-        path, dict(zip(first, first.index, strict=True)), labels, isolated
-    )
+    first = np.zeros(len(meant), int)  # line of each; 0 if it has none
+    first[names.codes[::-1]] = rows.lines[::-1]
+    found = {v: at for v, at in zip(meant, first, strict=True) if at}
+    check_vertices(path, found, labels, isolated)
     codes = each(states, code_of, np.uint8)
     if codes[row := codes.argmax()] == BAD:
         raise fault(

@@ -73,7 +73,8 @@ def _codes(cells: np.ndarray) -> np.ndarray:
         if code == BAD:
             raise ValueError
         same = words == words.flat[first]
-        codes |= same.view(np.uint8) * code
+        if code:
+            codes |= same.view(np.uint8) * code
         left ^= same
     return codes
 
@@ -139,7 +140,7 @@ def read_sheet(
     for text in table.blocks(start, 1 << 18):
         job = table, header, text, start
         block = _by_spellings(*job) or _by_rows(*job)
-        coded += block.codes.tobytes()
+        coded += block.codes.ravel().data
         lines += block.lines
         others += block.others
         start = block.end
