@@ -118,12 +118,10 @@ class Patterns:
         on = table[codes].repeat(np.diff(starts))
         wrong = np.where(on, ~label[where], label[where])
         paths = self._paths(wrong, noise, max(TRIES >> self.k, 1), steps)
-        ratio = (2 * paths[..., 2] - paths[..., 1]) * math.log(
-            1 / noise - 1
-        )
-        ratio -= [
-            _price(self.n, self.k, j + 1) for j in range(paths.shape[2])
-        ]
+        _, sizes, mistakes = np.moveaxis(paths, -1, 0)
+        ratio = (2 * mistakes - sizes) * math.log(1 / noise - 1)
+        for j in range(ratio.shape[2]):
+            ratio[..., j] -= _price(self.n, self.k, j + 1)
         if ratio.max(initial=-1) < 0:
             return np.arange(0)
         cell, attempt, step = np.unravel_index(ratio.argmax(), ratio.shape)
@@ -132,24 +130,19 @@ class Patterns:
     def rarest(self, steps: int, tries: int = 1) -> Pattern:
         """The pattern with the fewest rows that was found."""
         codes, starts, _, masks = self.strata
-        sizes = np.zeros(1 << self.k, np.int64)
-        np.add.at(
-            sizes, codes.repeat(np.diff(starts)), np.bitwise_count(masks)
-        )
-        code, further = sizes.argmin(), []
-        rows = sizes[code]
+        owners = codes.repeat(np.diff(starts))
+        sizes = np.bincount(owners, np.bitwise_count(masks), 1 << self.k)
+        code, rows, further = sizes.argmin(), sizes.min(), []
         if rows and steps and self.k < self.n:
             # Steps come first, so that the shorter of two patterns wins.
-            paths = self._paths(0 * masks, 1.0, tries, steps).transpose(
-                3, 2, 0, 1
-            )
-            step, cell, attempt = np.unravel_index(
-                paths[1].argmin(), paths[1].shape
-            )
-            code, rows = codes[cell], paths[1, step, cell, attempt]
-            further = paths[0, : step + 1, cell, attempt].tolist()
+            literals, sizes, _ = self._paths(
+                0 * masks, 1.0, tries, steps
+            ).T
+            place = np.unravel_index(sizes.argmin(), sizes.shape)
+            step, attempt, cell = place
+            code, rows = codes[cell], sizes[place]
+            further = literals[: step + 1, attempt, cell].tolist()
         values = map(int, np.unravel_index(code, (2,) * self.k))
         states = dict(zip(self.inputs.tolist(), values, strict=True))
-        return Pattern(
-            int(rows), states | dict(divmod(i, 2) for i in further)
-        )
+        states.update(divmod(literal, 2) for literal in further)
+        return Pattern(int(rows), states)

@@ -7,7 +7,7 @@ __all__ = ['DEPTH', 'WiringLearner']
 
 # %% ../../nbs/juntas/wiring.ipynb #cell-2
 import warnings
-from functools import partial
+from operator import methodcaller
 from typing import NamedTuple, Self
 
 import networkx as nx
@@ -110,9 +110,8 @@ class _Vertex:
             missing = patterns.exception(
                 self.label, majority_table(self.counts), noise, steps + 2
             )
-            if not (
-                self.fits and mends_left and 0 < len(missing) <= most - k
-            ):
+            mendable = self.fits and 0 < len(missing) <= most - k
+            if not (mendable and mends_left):
                 break
             self.adopt(np.union1d(self.inputs, missing))
         own = patterns.rarest(steps)
@@ -153,14 +152,14 @@ def _learn_all(
     with tqdm(total=n, unit="vertex", delay=2, **style) as progress:
         vertices = parallel(learn, range(n))
     everywhere, judged = Patterns(literals, features.rows, np.arange(0)), 0
-    # Mending can make a rule deeper, and then all are judged again.
-    while judged < (
-        wanted := depth or max(DEPTH, *(len(v.inputs) for v in vertices))
-    ):
-        judged, rarest = wanted, everywhere.rarest(wanted, tries=2 * n)
-        judge = partial(
-            _Vertex.judge, most=most, depth=judged, rarest=rarest
-        )
+
+    def wanted() -> int:
+        return depth or max(DEPTH, *(len(v.inputs) for v in vertices))
+
+    while judged < wanted():  # mending can make a rule deeper
+        judged = wanted()
+        rarest = everywhere.rarest(judged, tries=2 * n)
+        judge = methodcaller("judge", most, judged, rarest)
         findings = parallel(judge, vertices)
     return findings, judged
 
