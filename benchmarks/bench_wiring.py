@@ -30,7 +30,7 @@ CASES = {  # the range of snapshots, and what differs from the defaults of `verd
     "no noise": (64, 2048, {"noise": 0}),
     "noise 0.1": (256, 4096, {}),
     "noise 0.3": (1024, 16_384, {"noise": 0.3}),
-    "noise 0.2, 100 vertices": (512, 8192, {"noise": 0.2, "n": 100}),
+    "noise 0.2, 100 vertices": (2048, 16_384, {"noise": 0.2, "n": 100}),
     "correlated configurations": (512, 16_384, {"coupling": 0.2}),
     "a tenth of all states missing": (512, 8192, {"gaps": 0.1}),
     "eight inputs": (1024, 32_768, {"k": 8, "n": 12}),

@@ -175,7 +175,7 @@ def test_columns_are_matched_by_name(table):
     turned = X[NAMES[::-1]]
     assert (model.predict(turned.assign(a=np.nan)) == model.predict(X)).all()
     assert model.transform(turned).equals(X[["b", "g"]])
-    with pytest.raises(ValueError, match="'g'"):
+    with pytest.raises(ValueError, match="column 'g'"):
         model.predict(X.assign(g=np.nan))
     with pytest.raises(ValueError, match="'j'"):
         model.predict(X.drop(columns="j"))
@@ -184,11 +184,11 @@ def test_columns_are_matched_by_name(table):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda X, y: (X.assign(c=2), y), "2 in row 0 .*'c'"),
+        (lambda X, y: (X.assign(c=2), y), "2 in row 0 at column 'c'"),
         (lambda X, y: (X.assign(c="yes"), y), "'yes' in row 0 .*'c'"),
-        (lambda X, y: (X.mask(X.index.to_series() == 7, axis=0), y), "gap in row 7 .*'a'"),
+        (lambda X, y: (X.mask(X.index.to_series() == 7, axis=0), y), "gap in row 7 at column 'a'"),
         (lambda X, y: (sp.csr_array(3 * np.eye(600, 4, 2)), y), "3.0 in row 0 .* 2"),
-        (lambda X, y: (X.rename(columns={"c": "a"}), y), "'a' twice"),
+        (lambda X, y: (X.rename(columns={"c": "a"}), y), "column 'a' twice"),
         (lambda X, y: (X[:0], y[:0]), "empty"),
         (lambda X, y: (X, y[1:]), "600 rows"),
         (lambda X, y: (X, np.arange(600) % 3), "3 different labels"),
@@ -260,11 +260,14 @@ def test_the_scan_is_the_same_on_any_number_of_threads(monkeypatch):
 
 @pytest.mark.parametrize("gated", [False, True])
 def test_a_parity_of_four_among_a_hundred_fair_bits_is_found(gated):
-    rng = np.random.default_rng(0)
-    X = rng.integers(2, size=(600, 100))
-    y = X[:, [17, 50, 81, 99]].sum(axis=1) % 2 & (X[:, 3] if gated else 1)
-    model = dds.JuntaClassifier().fit(X, y ^ (rng.random(600) < 0.1))
-    assert model.relevant_.tolist() == [3] * gated + [17, 50, 81, 99]
+    """A lucky pair must not call off the scan. At a miss rate of 1%, 2 of 30 have chance 0.04."""
+    rng, missed = np.random.default_rng(0), 0
+    for _ in range(30):
+        X = rng.integers(2, size=(600, 100))
+        y = X[:, [17, 50, 81, 99]].sum(axis=1) % 2 & (X[:, 3] if gated else 1)
+        model = dds.JuntaClassifier().fit(X, y ^ (rng.random(600) < 0.1))
+        missed += model.relevant_.tolist() != [3] * gated + [17, 50, 81, 99]
+    assert missed < 2
 
 
 def test_a_hidden_pair_among_thousands_is_found_within_the_budget_only():
