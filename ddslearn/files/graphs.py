@@ -6,11 +6,11 @@
 __all__ = ['MAX_CHARACTERS', 'read_graph']
 
 # %% ../../nbs/files/graphs.ipynb #cell-2
+import os
 import re
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -155,8 +155,8 @@ def _parse(
     if len(text) > MAX_CHARACTERS:
         cause = f"a graph may have at most {MAX_CHARACTERS:,} characters"
         raise fault(path, None, cause)
-    suffixes = [s for s in Path(path).suffixes if s.lower() not in OPENERS]
-    ending = "".join(suffixes[-1:]).lower()
+    stem, ending = os.path.splitext(os.fspath(path).lower())
+    ending = os.path.splitext(stem)[1] if ending in OPENERS else ending
     for name, suffix, start, parser in _FORMATS:
         if ending == suffix or re.search(start, text[:10_000]):
             try:
@@ -206,6 +206,7 @@ def read_graph(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("ties.csv").write_text("from;to\\nNA;007\\n")
     >>> list(dds.read_graph("ties.csv", directed=True).edges)
     [('NA', '007')]

@@ -18,7 +18,6 @@ import unicodedata
 import zlib
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -45,7 +44,7 @@ def fault(path: PathLike, line: int | None, cause: str) -> Fault:
 @contextlib.contextmanager
 def open_text(path: PathLike) -> Iterator[IO[str]]:
     """The text of a file, decompressed if its name says so."""
-    opener = OPENERS.get(Path(path).suffix.lower(), open)
+    opener = OPENERS.get(os.path.splitext(path)[1].lower(), open)
     with opener(path, "rt", encoding="utf-8-sig") as stream:
         try:
             yield stream
