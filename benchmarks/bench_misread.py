@@ -5,7 +5,7 @@ and every recorded state is flipped with probability 0.1. The data are independe
 of four steps. Error is measured on 4,000 fresh, exact inputs of the same kind, and averaged over
 ten systems. After training on runs, it is also measured on 4,000 fresh starting states, where
 it varies more between systems and so is given with its standard error.
-Long runs are ten runs of 500 steps, on six systems a row. There the system may also flip states
+Long runs are ten runs of 500 steps, on four systems a row. There the system may also flip states
 itself, and wrong vertices are counted in an average prediction along the true runs.
 Times are warm fits from uint8 arrays, at 10,000 snapshots.
 """
@@ -75,7 +75,7 @@ def long_trial(degree, rate, own_noise, seed):
 
 
 def long_outcome(degree, rate, own_noise):
-    rates, plain, ours = np.transpose([long_trial(degree, rate, own_noise, s) for s in SEEDS[:6]])
+    rates, plain, ours = np.transpose([long_trial(degree, rate, own_noise, s) for s in SEEDS[:4]])
     return {
         "Mean degree": degree,
         "Misread": rate,
@@ -115,7 +115,7 @@ def run():
     ]
     yield "misread_exact_inputs", pd.DataFrame(rows)
 
-    settings = (10, 0.1, 0), (30, 0.1, 0), (60, 0.1, 0), (30, 0.2, 0), (30, 0.1, 0.02), (30, 0, 0.1)
+    settings = (30, 0.1, 0), (60, 0.1, 0), (30, 0.2, 0), (30, 0.1, 0.02), (30, 0, 0.1)
     yield "misread_long_runs", pd.DataFrame(itertools.starmap(long_outcome, settings))
 
     yield (

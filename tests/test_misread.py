@@ -41,12 +41,13 @@ def test_the_error_is_small_and_falls_where_verm_fails(degree, steps):
 
 
 def test_short_runs_teach_enough_for_fresh_starts():
+    """The bound is three standard errors above the mean of eighty other seeds."""
     assert np.mean([trial(10, 4, 20_000, seed)[3] for seed in range(100, 112)]) <= 0.06
 
 
 @pytest.mark.parametrize(("rate", "own_noise"), [(0.1, 0), (0.05, 0.05), (0, 0.1)])
 def test_long_runs_of_a_dense_network_give_the_rate(rate, own_noise):
-    """About one system in thirty misses, so the median of three does once in three hundred."""
+    """At most about one system in fifteen misses, so the median of three does once in eighty."""
     rates = [long_trial(30, rate, own_noise, seed)[0] for seed in range(100, 103)]
     assert np.median(rates) == pytest.approx(rate, abs=0.005)
 

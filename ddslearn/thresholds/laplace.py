@@ -16,7 +16,7 @@ from ..engine.jit import inline, kernel
 
 # %% ../../nbs/thresholds/laplace.ipynb #cell-4
 MOST = 64  # scores, true or seen, that one problem may have
-_JUMPS_AND_WAVES = (0.7, 1.0), (0.02, 0.04), (8.0, 2.0)
+_JUMPS_AND_WAVES = (0.7, 1.0), (0.02, 0.04), (0.1, 10.0), (8.0, 2.0)
 
 
 @functools.cache

@@ -48,7 +48,7 @@ def _is_series(counts: Counts, totals: np.ndarray) -> bool:
 _GRID = (0.0, 0.02, 0.07, 0.15, 0.25, 0.35, 0.45)
 _INEXACT = 3.0  # by how much a rate must beat exact inputs
 _UNEQUAL = 5.0  # and by how much it must beat the outputs' rate,
-_SPIKY = 0.4  # plus this for each responsive vertex, on long runs
+_SPIKY = 0.4  # plus this for each responsive vertex, on settled runs
 
 
 def estimate_input_noise(
@@ -86,7 +86,9 @@ def estimate_input_noise(
         shares = steady.min(axis=1) / steady.sum(axis=1)
         shared = min(float(np.median(shares)), _GRID[-1])
         if _is_series(counts, totals):
-            favoured.insert(0, (shared, _UNEQUAL + _SPIKY * len(among)))
+            settled = 4 * responsive.sum() < len(steady)
+            margin = _UNEQUAL + settled * _SPIKY * len(among)
+            favoured.insert(0, (shared, margin))
         else:
             favoured.append((shared, _UNEQUAL))
     for usual, margin in favoured:
