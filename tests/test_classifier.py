@@ -177,8 +177,9 @@ def test_columns_are_matched_by_name(table):
     assert model.transform(turned).equals(X[["b", "g"]])
     with pytest.raises(ValueError, match="column 'g'"):
         model.predict(X.assign(g=np.nan))
-    with pytest.raises(ValueError, match="'j'"):
-        model.predict(X.drop(columns="j"))
+    for method in model.predict, model.transform:
+        with pytest.raises(ValueError, match="column 'j'"):
+            method(X.drop(columns="j"))
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         """The relevant columns of X."""
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and self._names is not None:
-            X = X.iloc[:, align(X.columns, self._names, "X")]
+            X = X.iloc[:, align(X.columns, self._names, "X", "column")]
         return super().transform(X)
 
     def truth_table(self) -> pd.DataFrame:
