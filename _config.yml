@@ -42,6 +42,9 @@ sphinx:
     bibtex_reference_style: author_year
     default_role: code
     autodoc_typehints: none
+    napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
     autodoc_member_order: bysource
     html_title: ddslearn
     html_static_path: [docs/_static]

@@ -72,6 +72,13 @@ def test_the_first_bad_state_is_named(layout, value, small_pieces):
         dds.count(graph, X, random_table(3000, 200))
 
 
+def test_a_gap_in_a_later_chunk_is_named_by_its_row_in_the_table(small_pieces):
+    system, X = dds.ThresholdSystem(nx.path_graph(200), 1), random_table(3000, 200).astype(float)
+    X[2700, 5] = np.nan
+    with pytest.raises(ValueError, match="gap in row 2700 at vertex 5"):
+        system.disagreements(system, X)
+
+
 def test_every_kind_of_input_gives_the_same_counts(small_pieces, tmp_path):
     network = dds.Network(nx.relabel_nodes(nx.gnm_random_graph(200, 900, 0), lambda v: v * 7))
     X, Y = dds.ThresholdSystem.random(network, rng=0).sample(3000, 0.2, rng=1)

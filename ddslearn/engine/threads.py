@@ -40,7 +40,7 @@ _local = _Local()
 
 
 @functools.cache
-def _inbox(helpers: int) -> SimpleQueue[Callable[[], None]]:
+def _inbox(workers: int) -> SimpleQueue[Callable[[], None]]:
     inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def serve() -> None:
@@ -48,7 +48,7 @@ def _inbox(helpers: int) -> SimpleQueue[Callable[[], None]]:
         while True:
             inbox.get()()
 
-    for _ in range(helpers):
+    for _ in range(workers):
         threading.Thread(
             target=serve, name="ddslearn", daemon=True
         ).start()

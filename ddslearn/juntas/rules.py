@@ -213,7 +213,7 @@ class Rule:
 
     @property
     def signs(self) -> tuple[int, ...]:
-        """For each input: 1 if it activates, -1 if it inhibits, else 0."""
+        """For each input, 1 if it activates, -1 if it inhibits, else 0."""
         cube = self.cube.astype(np.int8)
         changes = (np.diff(cube, axis=i) for i in range(cube.ndim))
         return tuple(int(np.sign(c.max() + c.min())) for c in changes)

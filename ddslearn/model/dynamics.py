@@ -185,7 +185,7 @@ class System(ABC):
             )
         wrong = np.zeros(table.size, np.int64)
         for start, stop in chunks(table):
-            bits = pack_complete(table.read(start, stop), self.labels)
+            bits = table.complete(start, stop)
             named = Packed(bits.words, len(bits), None, self.labels)
             differ = self.advance(bits).words
             differ ^= pack(other.step(named), self.labels).words

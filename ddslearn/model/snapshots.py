@@ -166,23 +166,23 @@ class Snapshots:
         labels = None if self.names is None else self.labels
         return Packed.trusted(words, size, known, labels)
 
-    def complete(self) -> Packed:
-        """All rows, which must have no gap."""
-        bits = self.read(0, self.size)
+    def complete(self, start: int = 0, stop: int | None = None) -> Packed:
+        """`read`, for rows that must have no gap; by default all."""
+        bits = self.read(start, self.size if stop is None else stop)
         if bits.known is None:
             return bits
-        missing = Packed(~bits.known, self.size)
-        for start in range(0, self.size, TILE):
-            gaps = np.argwhere(missing[start : start + TILE].unpack())
+        missing = Packed(~bits.known, len(bits))
+        for top in range(0, len(bits), TILE):
+            gaps = np.argwhere(missing[top : top + TILE].unpack())
             if len(gaps):
                 row, v = gaps[0]
                 label = shown((self.labels or range(self.width))[v])
                 raise ValueError(
-                    f"{self.name} has a gap in row {start + row} at "
-                    f"{self.column} {label}, "
+                    f"{self.name} has a gap in row {start + top + row} "
+                    f"at {self.column} {label}, "
                     "but every state is needed here."
                 )
-        return Packed(bits.words, self.size, None, bits.labels)
+        return Packed(bits.words, len(bits), None, bits.labels)
 
     def _pack(self, start: int, stop: int, words: np.ndarray) -> Any:
         """Fill `words`, and return which states are known, if not all."""

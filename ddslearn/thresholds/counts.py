@@ -126,13 +126,13 @@ class Counts:
             )
 
     @classmethod
-    def unset(cls, network: Network, size: int) -> "Counts":
+    def unset(cls, network: Network) -> "Counts":
         """Room for counts, for a kernel that writes every row."""
         counts = object.__new__(cls)
         counts.network, counts.starts, counts.size = (
             network,
             network.starts,
-            size,
+            0,
         )
         counts.table = np.empty((counts.starts.item(-1), 2), np.int64)
         return counts
