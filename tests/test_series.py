@@ -139,6 +139,7 @@ def test_any_labels_reach_the_learner(labels, kind):
     [
         (LONG.assign(time=LONG["time"].astype(str).mask(LONG.index % 50 == 40, "x")), 40),
         (LONG.assign(state=LONG["state"].mask(LONG.index == 17, 2)), 17),
+        (WIDE.assign(time=WIDE["time"].replace(3, -np.inf)), 3),
         (pd.concat([LONG[:30], LONG[7:]]), 30),
         (pd.concat([WIDE[:20], WIDE[7:]]), 20),
     ],

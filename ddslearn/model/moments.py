@@ -129,8 +129,6 @@ def _next_times(clock: pd.Index, step: Any) -> np.ndarray:
     if clock.dtype.kind in "Mm":
         return _next_dates(clock, step)
     times = np.asarray(clock)
-    if not np.isfinite(times).all():
-        raise ValueError("Every time must be finite, and inf is not.")
     if step is None and (times % 1 != 0).any():
         raise ValueError(
             "The times are not whole numbers, so give the step from one "
@@ -155,6 +153,9 @@ class Moments:
         time, written = numbered(times, "time")
         try:
             clock = as_times(written)
+            if clock.dtype.kind == "f" and np.isinf(clock).any():
+                cause = "Every time must be finite, and inf is not."
+                raise RowError(cause, np.isinf(clock).argmax())
         except RowError as error:
             row = int(np.argmax(time == error.row))
             raise RowError(str(error), row) from None
