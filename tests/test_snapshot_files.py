@@ -268,6 +268,8 @@ def test_no_pair_joins_two_runs(save, text):
         (RUNS.assign(time=[1, 2, 3, 3]).to_csv(), "line 5: .*two rows"),
         (RUNS.assign(time=[1, 2, "soon", 4]).to_csv(), "line 4: the time 'soon'"),
         (LONG.replace({"time": {3: "soon"}}).to_csv(), "line 4: the time 'soon'"),
+        (RUNS.assign(time=[1, 2, np.inf, 4]).to_csv(), "line 4: every time must be finite"),
+        (LONG.replace({"time": {3: "-inf"}}).to_csv(), "line 4: every time must be finite"),
     ],
 )
 def test_a_doubtful_series_is_refused(save, text, message):
