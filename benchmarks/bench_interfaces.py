@@ -2,8 +2,9 @@
 
 Each cell is the speed as a ratio to the baseline, which gets `np.asarray(table, np.uint8)`,
 after pandas has put shuffled columns in order. For packed bits and gaps, which it cannot take, it
-gets the complete bytes. Then the growth of time and memory with the size of the job; memory is
-the peak that tracemalloc sees beyond the counts.
+gets the complete bytes. Then a few rows of a random graph of mean degree 10. Then the growth of
+time and memory with the size of the job; memory is the peak that tracemalloc sees beyond the
+counts.
 """
 
 import tracemalloc
@@ -60,6 +61,24 @@ def speedups(graph: nx.Graph, size: int) -> dict[str, str]:
     return {kind: speedup(kind) for kind in KINDS}
 
 
+def few_rows(network: dds.Network, size: int) -> dict[str, str]:
+    truth, rng = dds.ThresholdSystem.random(network, rng=0), np.random.default_rng(1)
+    matrix, (X, Y) = network.matrix.astype(np.uint8), truth.sample(size, 0.2, rng=rng)
+    contests = {
+        "fit": (lambda: dds.VERM(network).fit(X, Y), lambda: baseline.fit(matrix, X, Y)),
+        "step": (lambda: truth.step(X), lambda: baseline.step(matrix, truth.thresholds, X)),
+        "sample": (
+            lambda: truth.sample(size, 0.2, rng=rng),
+            lambda: baseline.sample(matrix, truth.thresholds, size, 0.2, rng),
+        ),
+    }
+    row = {"vertices": f"{len(network):,}", "rows": str(size)}
+    for work, (ours, theirs) in contests.items():
+        times = race({"ours": ours, "baseline": theirs}, seconds=0.1)
+        row[work] = ratio(times["baseline"] / times["ours"])
+    return row
+
+
 def growth(n: int, size: int) -> dict[str, str]:
     truth = dds.ThresholdSystem.random(random_graph(n, 10), rng=0)
     X, Y = truth.sample(size, 0.2, rng=1)
@@ -85,5 +104,7 @@ def run() -> Iterator[tuple[str, pd.DataFrame]]:
         graph = nx.convert_node_labels_to_integers(graph)
         table[f"{name}: n={len(graph):,}, q={size:,}"] = speedups(graph, size)
     yield "interfaces", pd.DataFrame(table).rename_axis("table").reset_index()
+    networks = [dds.Network(random_graph(n, 10)) for n in (500, 50_000)]
+    yield "few_rows", pd.DataFrame([few_rows(g, q) for g in networks for q in (1, 8, 64)])
     sizes = [(10_000, 10_000), (10_000, 100_000), (100_000, 10_000)]
     yield "growth", pd.DataFrame([growth(n, size) for n, size in sizes])
