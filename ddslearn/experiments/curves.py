@@ -45,7 +45,7 @@ from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
 from ..model.snapshots import pack
 from ..model.system import ThresholdSystem
-from ..thresholds.counting import count
+from ..thresholds.counting import add_counts, count
 from ..thresholds.counts import Counts
 
 # %% ../../nbs/experiments/curves.ipynb #cell-9
@@ -87,8 +87,7 @@ def fit_along(
             pair = truth.sample(more, packed=True, rng=rng, **sampling)
             X, Y = (_named(bits, truth) for bits in pair)
             for so_far in counts.values():
-                so_far.table += count(so_far.network, X, Y).table
-                so_far.size += more
+                add_counts(so_far, X, Y)
             if keep:
                 inputs.append(X.unpack())
                 outputs.append(Y.unpack())

@@ -25,7 +25,7 @@ from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
 from ..model.snapshots import pack
 from ..model.system import ThresholdSystem
-from ..thresholds.counting import count
+from ..thresholds.counting import add_counts, count
 from ..thresholds.counts import Counts
 
 # %% ../../nbs/experiments/shortcut.ipynb #cell-4
@@ -177,7 +177,7 @@ class Shortcut:
         """The counts of real samples, drawn and dropped in pieces."""
         size, rng = self._checked(size), np.random.default_rng(rng)
         step = 512 * max(4, _CHUNK_STATES // (512 * len(self.network) + 1))
-        counts = Counts(self.network, size=size)
+        counts = Counts(self.network)
         for start in range(0, size, step):
             X, Y = self.truth.sample(
                 min(step, size - start),
@@ -186,7 +186,7 @@ class Shortcut:
                 packed=True,
                 rng=rng,
             )
-            counts.table += count(self.network, X, Y).table
+            add_counts(counts, X, Y)
         return counts
 
     def _record(
