@@ -89,6 +89,14 @@ def test_stepping_only_the_wrong_vertices_changes_no_error(hamming):
     assert some == every and len(set(some)) > 5
 
 
+def test_a_learners_own_predict_is_judged_at_each_size():
+    class Own(dds.VERM):
+        def predict(self, X):
+            return super().predict(X)
+
+    assert curve(Own(CLUB))["error"].equals(curve(dds.VERM(CLUB))["error"])
+
+
 def test_arrays_are_not_read_in_another_vertex_order():
     backwards = nx.empty_graph(reversed(list(CLUB)))
     backwards.add_edges_from(CLUB.edges)

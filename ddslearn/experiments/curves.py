@@ -219,10 +219,12 @@ def _repetition(
 ) -> list[list[float]]:
     system = draw_system(truth, rng)
     fresh = FreshData(system, sampling["distribution"], test_size, rng)
-    return [
-        [fresh.error(model, hamming) for model in models]
-        for models in fit_along(learners, system, sizes, rng, **sampling)
-    ]
+    fits: Iterable = fit_along(learners, system, sizes, rng, **sampling)
+    plain = (_reads_counts(x) and inherits(x, "predict") for x in learners)
+    if len(system.labels) < 1000 and all(plain):
+        # Tiny jobs keep the caches warm by doing one thing at a time.
+        fits = list(fits)
+    return [[fresh.error(model, hamming) for model in row] for row in fits]
 
 # %% ../../nbs/experiments/curves.ipynb #cell-19
 def learning_curve(
