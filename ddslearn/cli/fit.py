@@ -7,7 +7,12 @@ __all__ = ['LEARNERS', 'configure', 'run']
 
 # %% ../../nbs/cli/fit.ipynb #cell-2
 import argparse
+import contextlib
+import importlib
+import os
 import re
+import signal
+from collections.abc import Iterator
 from typing import Any
 
 import ddslearn
@@ -18,6 +23,7 @@ from ddslearn.cli.options import (
     save_figure,
     say,
 )
+from ..engine.threads import thread_count
 
 # %% ../../nbs/cli/fit.ipynb #cell-9
 # Each learner's class, and the option that only it takes.
@@ -117,7 +123,37 @@ def _learn(
     return model.summary(alpha), getattr(model, "input_noise_", None)
 
 # %% ../../nbs/cli/fit.ipynb #cell-14
-def _count(options: argparse.Namespace, series: bool) -> Any:
+_LARGE = 1 << 24  # bytes
+
+
+@contextlib.contextmanager
+def _reader(after: str) -> Iterator[Any]:
+    """A pool of one process, or None if `after` would not repay it."""
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    large = os.path.isfile(after) and os.path.getsize(after) > _LARGE
+    if not large or after.lower().endswith(".npy") or thread_count() == 1:
+        yield None
+        return
+    quiet_on_interrupt = signal.signal, (signal.SIGINT, signal.SIG_DFL)
+    with ProcessPoolExecutor(
+        1, get_context("spawn"), *quiet_on_interrupt
+    ) as pool:
+        pool.submit(_load_reader)
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise OSError(
+                f"The process reading {after} was killed."
+            ) from None
+
+
+def _load_reader() -> None:
+    importlib.import_module("ddslearn.files.tables")
+
+# %% ../../nbs/cli/fit.ipynb #cell-16
+def _count(options: argparse.Namespace, series: bool, pool: Any) -> Any:
     from ddslearn.files.tables import read_pairs
     from ddslearn.model.network import Network
     from ddslearn.thresholds.counting import count
@@ -134,7 +170,11 @@ def _count(options: argparse.Namespace, series: bool) -> Any:
             for f in files
         ]
     else:
-        pairs = [read_pairs(files[0], files[1], labels, isolated=isolated)]
+        pairs = [
+            read_pairs(
+                files[0], files[1], labels, isolated=isolated, pool=pool
+            )
+        ]
     for X, _ in pairs:
         graph.add_nodes_from(getattr(X, "columns", ()))
     network = Network(graph, options.closed)
@@ -148,7 +188,7 @@ def _count(options: argparse.Namespace, series: bool) -> Any:
         raise ValueError(cause) from None
     return sum(counts[1:], counts[0])
 
-# %% ../../nbs/cli/fit.ipynb #cell-16
+# %% ../../nbs/cli/fit.ipynb #cell-18
 def _some(table: Any, chosen: Any) -> str:
     names = ", ".join(map(repr, table.index[chosen][:3].tolist()))
     more = ", ..." * int(chosen.sum() > 3)
@@ -173,12 +213,17 @@ def _comment(table: Any, misread: float | None) -> None:
             "the inputs are noisy too, use --learner noisy-input."
         )
 
-# %% ../../nbs/cli/fit.ipynb #cell-18
+# %% ../../nbs/cli/fit.ipynb #cell-20
 def run(options: argparse.Namespace) -> None:
+    series = options.series or len(options.files) == 1
+    with _reader("" if series else options.files[1]) as pool:
+        _fit(options, series, pool)
+
+
+def _fit(options: argparse.Namespace, series: bool, pool: Any) -> None:
     from ddslearn.engine.checks import check_range
     from ddslearn.files.writing import check_outputs, write_table
 
-    series = options.series or len(options.files) == 1
     if not series and len(options.files) > 2:
         raise ValueError("Give BEFORE and AFTER, or else pass --series.")
     if not series and options.step is not None:
@@ -188,7 +233,7 @@ def run(options: argparse.Namespace) -> None:
     check_outputs([options.output, options.plot], inputs, options.force)
     name, given = _choose(options, series)
 
-    counts = _count(options, series)
+    counts = _count(options, series, pool)
     if not counts.observed.any():
         raise ValueError("Gaps leave no observation of any vertex.")
     table, misread = _learn(name, given, counts, options.alpha)

@@ -6,6 +6,7 @@
 __all__ = ['is_array', 'map_array', 'as_states', 'as_frame', 'filled_rows', 'read_snapshots', 'read_pairs']
 
 # %% ../../nbs/files/tables.ipynb #cell-2
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -167,12 +168,16 @@ def read_pairs(
     labels: Labels | None = None,
     *,
     isolated: bool = False,
+    pool: Executor | None = None,
 ) -> tuple[Any, Any]:
     """Read configurations and their successors, matched row by row.
 
-    The files and the options are as for `read_snapshots`.
+    The files and the options are as for `read_snapshots`. A `pool` of
+    processes, if given, reads `after` while this one reads `before`.
     """
-    X, Y = _read(before, labels, isolated), _read(after, labels, isolated)
+    later = pool.submit(_read, after, labels, isolated) if pool else None
+    X = _read(before, labels, isolated)
+    Y = later.result() if later else _read(after, labels, isolated)
     (x, all_x), (y, all_y) = _readings(X), _readings(Y)
     if len(all_x) == len(all_y) and not np.array_equal(x, y):
         if len(x) == len(y):
