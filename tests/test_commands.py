@@ -202,8 +202,7 @@ def test_the_demo_learns_the_real_networks(data, run):
 
 def test_a_real_process_reads_a_pipe_and_prints_utf8_in_any_locale(run):
     launch = (
-        "import sys; from ddslearn.cli import fit
-from ddslearn.cli.main import main; "
+        "import sys; from ddslearn.cli.main import main; "
         "sys.exit(main() or 'sklearn' in sys.modules and 'scikit-learn slows the command')"
     )
     words = FIT.replace("after.csv", "/dev/stdin").split()
