@@ -15,6 +15,7 @@ from ddslearn.engine.lanes import (
     Lanes,
     any_set,
     first_bits,
+    keep_rolled,
     load,
     repeat,
     store,
@@ -63,7 +64,9 @@ def _flip(
                 while rest != 0 and (count < soon or any_set(tossing)):
                     heads, a, b, c = _sfc64(a, b, c, count)
                     count += 1
-                    states ^= tossing & heads & rest >> 63
+                    if rest < 0:
+                        keep_rolled()
+                        states ^= tossing & heads
                     tossing &= ~heads
                     rest <<= 1
                 store(words, line * WORDS, states)

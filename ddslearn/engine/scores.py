@@ -58,11 +58,15 @@ def _add_four(
     ones: Lanes,
     twos: Lanes,
 ) -> tuple[Lanes, Lanes, Lanes]:
-    a, b, c, d = rows
-    ones, first = _add(load(words, a + at), load(words, b + at), ones)
-    ones, second = _add(load(words, c + at), load(words, d + at), ones)
-    twos, carry = _add(first, second, twos)
-    return ones, twos, carry
+    """Three adders, in which the two carries of weight two are kept as
+    one of them and their XOR. That saves a gate."""
+    a, c = load(words, rows[0] + at), load(words, rows[2] + at)
+    a_odd = a ^ load(words, rows[1] + at)
+    c_odd = c ^ load(words, rows[3] + at)
+    mixed, halfway = a ^ ones | a_odd, ones ^ a_odd
+    odd = mixed ^ (c ^ halfway) & ~c_odd
+    carry = (mixed ^ halfway ^ twos | odd) ^ twos ^ odd
+    return halfway ^ c_odd, twos ^ odd, carry
 
 
 @inline

@@ -104,7 +104,7 @@ def parallel(
     return results
 
 # %% ../../nbs/engine/threads.ipynb #cell-7
-_WAKING = 18_000  # nanoseconds
+_WAKING = 20_000  # nanoseconds
 
 
 def spans(length: int, nanoseconds: float) -> list[tuple[int, int]]:

@@ -314,7 +314,7 @@ def read_both(
     packed = isinstance(before.table, Packed) or isinstance(
         after.table, Packed
     )
-    threads = 1 if packed else len(spans(n, n * size / 20))
+    threads = 1 if packed else len(spans(n, n * size / 30))
     if packed or n * size < _SMALL_BYTES and threads == 1:
         return [before.read(start, stop), after.read(start, stop)]
     # One block for both: the allocator then reuses it from call to call.

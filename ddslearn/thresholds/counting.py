@@ -196,16 +196,37 @@ _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
 _NO_GAPS = np.empty((0, 0), np.uint64)
 
 
-def _add_chunk(counts: Counts, pair: list[Packed], fresh: bool) -> None:
+def add_counts(
+    counts: Counts, X: States, Y: States, fresh: bool = False
+) -> None:
+    """Count into a table that exists. Bad data may leave it half done."""
+    network = counts.network
+    before, after = paired(X, Y, network.labels)
+    # Bits that this core has just packed are dearer to share.
+    cost = 4 if isinstance(X, Packed) else 2.5
+    for start, stop in chunks(before, after):
+        shares = vertex_shares(network, stop - start, cost)
+        _add_chunk(
+            counts, read_both(before, after, start, stop), shares, fresh
+        )
+        fresh = False
+    counts.size += before.size
+
+
+def _add_chunk(
+    counts: Counts,
+    pair: list[Packed],
+    shares: list[np.ndarray],
+    fresh: bool,
+) -> None:
     network, (X, Y) = counts.network, pair
-    size = X.shape[0]
     parallel(
         lambda vertices: _count(
             X.words,
             Y.words,
             _NO_GAPS if X.known is None else X.known,
             _NO_GAPS if Y.known is None else Y.known,
-            size,
+            X.shape[0],
             network.indptr,
             network.indices,
             vertices,
@@ -213,19 +234,8 @@ def _add_chunk(counts: Counts, pair: list[Packed], fresh: bool) -> None:
             counts.table,
             fresh,
         ),
-        vertex_shares(network, size, cost=4),
+        shares,
     )
-
-
-def add_counts(
-    counts: Counts, X: States, Y: States, fresh: bool = False
-) -> None:
-    """Count into a table that exists. Bad data may leave it half done."""
-    before, after = paired(X, Y, counts.network.labels)
-    for start, stop in chunks(before, after):
-        _add_chunk(counts, read_both(before, after, start, stop), fresh)
-        fresh = False
-    counts.size += before.size
 
 
 def count(graph: GraphLike, X: States, Y: States) -> Counts:

@@ -157,7 +157,7 @@ class Counts:
             lambda span: _minimise(
                 table, starts[span[0] :], tie, best[span[0] : span[1]]
             ),
-            spans(len(best), len(table) + 5 * len(best)),
+            spans(len(best), 2 * len(table) + 10 * len(best)),
         )
         return best
 
