@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..engine.checks import shown
 from ..engine.lanes import TILE, empty_words, tile_count
-from ..engine.threads import parallel, spans
+from ..engine.threads import free_threads, parallel, spans
 from .cells import Flaws, bad_state, pack_block
 from .labels import Labels, align, as_labels
 from .packed import Packed
@@ -311,16 +311,19 @@ def read_both(
 ) -> list[Packed]:
     """The same rows of two tables."""
     n, size = before.width, stop - start
-    packed = isinstance(before.table, Packed) or isinstance(
-        after.table, Packed
-    )
-    threads = 1 if packed else len(spans(n, n * size / 30))
-    if packed or n * size < _SMALL_BYTES and threads == 1:
+    if (
+        n * size < _SMALL_BYTES
+        or isinstance(before.table, Packed)
+        or isinstance(after.table, Packed)
+    ):
         return [before.read(start, stop), after.read(start, stop)]
-    # One block for both: the allocator then reuses it from call to call.
-    room = empty_words(2 * n, size)
-    reads = [(before, room[:n]), (after, room[n:])]
+    # The allocator reuses one block from call to call, unless it is huge.
+    rooms: Any = None, None
+    if n * size < _CHUNK_STATES // 2:
+        both = empty_words(2 * n, size)
+        rooms = both[:n], both[n:]
+    reads = list(zip((before, after), rooms, strict=True))
     # Two threads do best with a table each; more must share each table.
-    if threads == 2:
+    if free_threads() == 2:
         return parallel(lambda r: r[0].read(start, stop, r[1]), reads)
     return [table.read(start, stop, words) for table, words in reads]
