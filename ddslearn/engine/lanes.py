@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['WORDS', 'TILE', 'SCRATCH_LINES', 'Lanes', 'scratch', 'LOW_PART', 'HIGH_PART', 'tile_count', 'empty_words', 'load',
-           'store', 'prefetch', 'keep_rolled', 'repeat', 'first_bits', 'any_set', 'popcounts', 'total', 'popcount',
-           'low_bits', 'byte_total', 'interleave_quarters', 'interleave_bytes', 'part_popcounts']
+           'store', 'prefetch', 'keep_rolled', 'align_stack', 'repeat', 'first_bits', 'any_set', 'popcounts', 'total',
+           'popcount', 'low_bits', 'byte_total', 'interleave_quarters', 'interleave_bytes', 'sealed', 'part_popcounts']
 
 # %% ../../nbs/engine/lanes.ipynb #cell-2
 import operator
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -165,6 +166,19 @@ def keep_rolled(builder: Any) -> None:
     builder.call(mark, [], attrs=("convergent",))
 
 
+@_instruction(types.void)
+def align_stack(builder: Any) -> None:
+    """Align the lines that a kernel parks on the stack.
+
+    Otherwise one may straddle two pages, which halves a loop's speed.
+    """
+    with builder.goto_entry_block():
+        slot = builder.alloca(_WORD)
+        slot.align = 64
+    use = ir.FunctionType(ir.VoidType(), [slot.type])
+    builder.call(ir.InlineAsm(use, "", "r", side_effect=True), [slot])
+
+
 @_instruction(_lanes)
 def repeat(builder: Any, word: Any) -> Any:
     """Eight copies of a word."""
@@ -248,28 +262,44 @@ _FEATURES = (
 )
 _LOOKS_UP = "+avx2" in _FEATURES and "+avx512bitalg" not in _FEATURES
 _NIBBLES = 0x0F0F0F0F0F0F0F0F
+_HALF = ir.VectorType(ir.IntType(8), 32)
 
 # The parts of a line are `line & LOW_PART` and `line >> 4 & HIGH_PART`.
 LOW_PART, HIGH_PART = (_NIBBLES, _NIBBLES) if _LOOKS_UP else (-1, 0)
 
 
+def _each_half(builder: Any, line: Any, act: Callable[[Any], Any]) -> Any:
+    """Write an AVX2 instruction, which takes 32 bytes, for both halves."""
+    octets = builder.bitcast(line, _BYTES)
+    low = act(_shuffle(builder, octets, octets, range(32)))
+    high = act(_shuffle(builder, octets, octets, range(32, 64)))
+    return builder.bitcast(_shuffle(builder, low, high, range(64)), _LINE)
+
+
+@_instruction(_lanes)
+def sealed(builder: Any, part: Any) -> Any:
+    """The same part, hidden so that LLVM reuses it and cuts no others."""
+    if not _LOOKS_UP:
+        return part
+    same = ir.InlineAsm(ir.FunctionType(_HALF, [_HALF]), "", "=x,0")
+    pure = "readnone", "nounwind"
+    return _each_half(
+        builder, part, lambda half: builder.call(same, [half], attrs=pure)
+    )
+
+
 @_instruction(_lanes)
 def part_popcounts(builder: Any, part: Any) -> Any:
     """The number of set bits in each of the 64 bytes of a part."""
-    octets = builder.bitcast(part, _BYTES)
     if not _LOOKS_UP:
+        octets = builder.bitcast(part, _BYTES)
         counts = _call(builder, "llvm.ctpop.v64i8", _BYTES, octets)
         return builder.bitcast(counts, _LINE)
-    half = ir.VectorType(ir.IntType(8), 32)
-    table = half([(i % 16).bit_count() for i in range(32)])
-    halves = []
-    for start in (0, 32):
-        keys = _shuffle(builder, octets, octets, range(start, start + 32))
-        halves.append(
-            _call(builder, "llvm.x86.avx2.pshuf.b", half, table, keys)
-        )
-    counts = _shuffle(builder, halves[0], halves[1], range(64))
-    return builder.bitcast(counts, _LINE)
+    table = _HALF([(i % 16).bit_count() for i in range(32)])
+    look_up = partial(
+        _call, builder, "llvm.x86.avx2.pshuf.b", _HALF, table
+    )
+    return _each_half(builder, part, look_up)
 
 # %% ../../nbs/engine/lanes.ipynb #cell-14
 def _define_operator(name: str, opcode: str) -> None:

@@ -15,6 +15,7 @@ from ..engine.jit import kernel
 from ddslearn.engine.lanes import (
     TILE,
     WORDS,
+    align_stack,
     empty_words,
     first_bits,
     scratch,
@@ -51,6 +52,7 @@ def _step(
     planes: np.ndarray,
     after: np.ndarray,
 ) -> None:
+    align_stack()
     width = before.shape[1]
     for first in range(0, width, BATCH):
         length = min(BATCH, width - first)

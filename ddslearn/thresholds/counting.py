@@ -14,6 +14,7 @@ from ddslearn.engine.lanes import (
     LOW_PART,
     TILE,
     WORDS,
+    align_stack,
     any_set,
     byte_total,
     first_bits,
@@ -156,6 +157,7 @@ def _count(
     table: np.ndarray,
     fresh: bool,
 ) -> None:
+    align_stack()
     width, last = X.shape[1], len(vertices) - 1
     for first in range(0, max(width, 1), BATCH):
         length = min(BATCH, width - first)

@@ -20,6 +20,7 @@ from ddslearn.engine.lanes import (
     part_popcounts,
     prefetch,
     repeat,
+    sealed,
 )
 from ..engine.scores import BATCH
 
@@ -49,20 +50,20 @@ def _sweep(
     every = on = odd = odd_on = repeat(0)
     for at in range(0, length, WORDS):
         keep_rolled()
-        for k in range(3):
-            prefetch(X, wanted[k] + first + at)
         line, record = load(work, mask + at), load(Y, y + at)
         if higher:
             line &= load(work, BATCH + at)
-        low, high = line & LOW_PART, line >> 4 & HIGH_PART
+        low, high = sealed(line & LOW_PART), sealed(line >> 4 & HIGH_PART)
         if sized:
             every += bit_counts(low, high)
         on += bit_counts(low & record, high & record >> 4)
         if odd_too:
             ones = load(work, at)
-            low, high = low & ones, high & ones >> 4
+            low, high = sealed(low & ones), sealed(high & ones >> 4)
             odd += bit_counts(low, high)
             odd_on += bit_counts(low & record, high & record >> 4)
+        for k in range(3):
+            prefetch(X, wanted[k] + first + at)
     return (
         byte_total(every),
         byte_total(on),
