@@ -29,8 +29,8 @@ def duration(seconds: float) -> str:
     """A time to three significant figures."""
     for unit, scale in (("µs", 1e-6), ("ms", 1e-3)):
         if seconds < 999.5 * scale:
-            return f"{seconds / scale:.3g} {unit}"
-    return f"{seconds:.3g} s"
+            return f"{seconds / scale:.3g}\N{NO-BREAK SPACE}{unit}"
+    return f"{seconds:.3g}\N{NO-BREAK SPACE}s"
 
 
 def ratio(value: float) -> str:

@@ -278,7 +278,7 @@ def _each_half(builder: Any, line: Any, act: Callable[[Any], Any]) -> Any:
 
 @_instruction(_lanes)
 def sealed(builder: Any, part: Any) -> Any:
-    """The same part, hidden so that LLVM reuses it and cuts no others."""
+    """The same part. LLVM must reuse it, and may not regroup its ANDs."""
     if not _LOOKS_UP:
         return part
     same = ir.InlineAsm(ir.FunctionType(_HALF, [_HALF]), "", "=x,0")
