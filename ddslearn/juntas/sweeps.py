@@ -47,7 +47,7 @@ def _logistic(u: float) -> int:
     log = np.int32(power) * np.log(2.0) + 2 * s * (head + t**4 * tail)
     return _bits(log + 6144) - _bits(6144.0)  # floats here are 2^-40 apart
 
-# %% ../../nbs/juntas/sweeps.ipynb #cell-7
+# %% ../../nbs/juntas/sweeps.ipynb #cell-8
 class Rules(NamedTuple):
     """How each row of states is recomputed from the other rows."""
 
@@ -91,7 +91,7 @@ def update_rules(terms: Polynomial, n: int, copies: int = 1) -> Rules:
         bool(weights.all()),
     )
 
-# %% ../../nbs/juntas/sweeps.ipynb #cell-11
+# %% ../../nbs/juntas/sweeps.ipynb #cell-12
 _BLOCK = 128  # variables whose noise is drawn together
 
 
@@ -127,7 +127,7 @@ def _redraw_lines(
                 product = every
         store(states, WORDS * row, (total >> 63) + every)
 
-# %% ../../nbs/juntas/sweeps.ipynb #cell-13
+# %% ../../nbs/juntas/sweeps.ipynb #cell-14
 _SHORT = 12  # a list this short is quicker to run through than to skip
 
 
@@ -155,7 +155,7 @@ def _redraw_words(
             states.flat[word] = new
             _notify(rules, odds, row, old - new)
 
-# %% ../../nbs/juntas/sweeps.ipynb #cell-15
+# %% ../../nbs/juntas/sweeps.ipynb #cell-16
 @inline
 def sweep_key(batch: Batch, group: int, age: int) -> int:
     """Where the random numbers start for a sweep `age` before the last."""
@@ -194,7 +194,7 @@ def run_sweeps(
             byte |= states[place, shift, lane] & 1 << lane
         octets[rules.variables[place], group] = byte
 
-# %% ../../nbs/juntas/sweeps.ipynb #cell-17
+# %% ../../nbs/juntas/sweeps.ipynb #cell-18
 def in_groups(
     run: Callable[[Batch, int, int], None],
     rules: Rules,
