@@ -5,7 +5,6 @@ import sys
 import networkx as nx
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,17 +94,22 @@ def test_every_kind_of_input_gives_the_same_counts(small_pieces, tmp_path):
         dds.pack(shuffled),
         dds.pack(shuffled.to_numpy(), shuffled.columns),
         dds.Packed(dds.pack(shuffled).words, len(X), labels=shuffled.columns.to_numpy()),
-        pa.table(shuffled),
         np.load(tmp_path / "bytes.npy", mmap_mode="r"),
         dds.Packed(np.load(tmp_path / "words.npy", mmap_mode="r"), len(X)),
     ):
         assert dds.count(network, same, Y) == expected
 
 
-def test_labelled_rows_and_other_libraries_frames_are_matched_by_label():
+def test_labelled_rows_are_matched_by_label():
     system, row = dds.ThresholdSystem(nx.path_graph("ab"), 1), {"b": 1, "a": 0}
-    lazy = pytest.importorskip("dask.dataframe").from_pandas(pd.DataFrame([row]))
-    for table in [row], [pd.Series(row)], lazy:
+    for table in [row], [pd.Series(row)]:
+        assert system.step(table).tolist() == [[1, 0]]
+
+
+def test_other_libraries_frames_are_matched_by_label():
+    arrow, lazy = pytest.importorskip("pyarrow"), pytest.importorskip("dask.dataframe")
+    system, frame = dds.ThresholdSystem(nx.path_graph("ab"), 1), pd.DataFrame({"b": [1], "a": [0]})
+    for table in arrow.table(frame), lazy.from_pandas(frame):
         assert system.step(table).tolist() == [[1, 0]]
 
 

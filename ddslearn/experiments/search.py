@@ -106,7 +106,11 @@ class Plan(NamedTuple):
 
 
 def search(run: Run, delta: float, budget: float) -> Plan:
-    """A size that fails at most at `delta`, and whose half fails more."""
+    """A size that fails at most at `delta`.
+
+    Its half fails more, unless that was still too close to call after
+    the last doubling of the trials.
+    """
     tester = _Tester(run, delta, budget)
     trials, size = math.ceil(min(12 / min(delta, 1 - delta), 1e15)), 1
     while tester.outcomes(size, 4, trials)[PASSED] < 4 * (1 - delta):

@@ -198,8 +198,9 @@ class WiringLearner(BaseEstimator):
         that only matter together. A vertex whose rule fits gets all the
         pairs that this allows, and a shorter scan of larger sets.
     depth : int, optional
-        A rule is supported only if the rows could tell it from every
-        rule of this many inputs, and from its own with one input more.
+        A rule is supported only if a greedy search finds no rival that
+        the rows could not tell from it, among rules of this many inputs
+        and its own with one input more.
         By default 5, or the most inputs of any rule found, if that is
         more. Each further input doubles the rows needed. A true rule with
         more inputs than this can still hide behind a supported one.
