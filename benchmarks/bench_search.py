@@ -42,6 +42,13 @@ JUNTAS = [
 ]
 
 
+def against_forest(ours, X, y):
+    """The time of `ours`, and of a random forest on one core or all, whichever is quicker."""
+    forests = {jobs: RandomForestClassifier(n_jobs=jobs, random_state=0) for jobs in (1, -1)}
+    times = race({"ours": ours} | {jobs: partial(f.fit, X, y) for jobs, f in forests.items()})
+    return times["ours"], min(times[1], times[-1])
+
+
 def speed():
     rng = np.random.default_rng([SEED, 0])
     for label, n, size in CASES:
@@ -55,17 +62,14 @@ def speed():
             "parity of 4": X[:, :4].sum(axis=1) % 2,
             "coins": rng.integers(2, size=size),
         }[label] ^ (rng.random(size) < 0.1)
-        forests = {jobs: RandomForestClassifier(n_jobs=jobs, random_state=0) for jobs in (1, -1)}
-        models = {"search": dds.JuntaClassifier(), **forests}
-        times = race({name: partial(model.fit, X, y) for name, model in models.items()})
-        forest = min(times[1], times[-1])
+        ours, forest = against_forest(partial(dds.JuntaClassifier().fit, X, y), X, y)
         yield {
             "label": label,
             "features": f"{n:,}",
             "samples": f"{size:,}",
-            "search": duration(times["search"]),
+            "search": duration(ours),
             "random forest": duration(forest),
-            "ratio": ratio(forest / times["search"]),
+            "ratio": ratio(forest / ours),
         }
 
 

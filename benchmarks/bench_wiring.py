@@ -20,10 +20,10 @@ from functools import partial
 import networkx as nx
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
 
 import ddslearn as dds
-from benchmarks.timing import duration, race, ratio
+from benchmarks.bench_search import against_forest
+from benchmarks.timing import duration, ratio
 
 SEED = 20_270_102
 CASES = {  # the range of snapshots, and what differs from the defaults of `verdicts`
@@ -56,16 +56,14 @@ def speed():
     rng = np.random.default_rng([SEED, 3])
     for n, size in (8, 256), (100, 256), (100, 4096), (400, 1024):
         X, Y = random_system("truth tables", rng, n).sample(size, 0.2, rng=rng)
-        forests = {jobs: RandomForestClassifier(n_jobs=jobs, random_state=0) for jobs in (1, -1)}
-        calls = {jobs: partial(forest.fit, X, Y[:, 0]) for jobs, forest in forests.items()}
-        times = race(calls | {"ours": partial(dds.WiringLearner().fit, X, Y)})
-        peer = n * min(times[1], times[-1])
+        ours, forest = against_forest(partial(dds.WiringLearner().fit, X, Y), X, Y[:, 0])
+        peer = n * forest
         yield {
             "vertices": n,
             "snapshots": f"{size:,}",
-            "WiringLearner": duration(times["ours"]),
+            "WiringLearner": duration(ours),
             "random forests": duration(peer),
-            "ratio": ratio(peer / times["ours"]),
+            "ratio": ratio(peer / ours),
         }
 
 
