@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         metavar="K",
         help="call a rule supported only if the rows can tell it from "
-        "all rules of K inputs (default: 5, or the most found)",
+        "the rivals found, of K inputs (default: 5, or the most found)",
     )
 
 

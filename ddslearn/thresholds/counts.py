@@ -106,7 +106,6 @@ class Counts:
         size: int = 0,
     ) -> None:
         self.network = as_network(graph)
-        self.starts = self.network.starts
         self.size = check_count("size", size)
         shape = self.starts.item(-1), 2
         if table is None:
@@ -129,13 +128,13 @@ class Counts:
     def unset(cls, network: Network) -> "Counts":
         """Room for counts, for a kernel that writes every row."""
         counts = object.__new__(cls)
-        counts.network, counts.starts, counts.size = (
-            network,
-            network.starts,
-            0,
-        )
-        counts.table = np.empty((counts.starts.item(-1), 2), np.int64)
+        counts.network, counts.size = network, 0
+        counts.table = np.empty((network.starts.item(-1), 2), np.int64)
         return counts
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.network.starts
 
     @property
     def observed(self) -> np.ndarray:
