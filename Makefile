@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 # Tests and chapters run side by side, where idle BLAS threads only get in the way.
 test book: export OMP_NUM_THREADS = 1
 
-.PHONY: demo test lint book test-book benchmarks export
+.PHONY: demo test lint book test-book mutations benchmarks export
 
 demo: .venv/.package
 	"$(BIN)/ddslearn" demo
@@ -26,6 +26,9 @@ book: .venv/.tools
 
 test-book: .venv/.tools
 	"$(BIN)/pytest" --quiet docs/test_book.py
+
+mutations: .venv/.tools
+	"$(BIN)/python" -m mutations
 
 benchmarks: .venv/.tools
 	$(PIP) --requirement benchmarks/requirements.txt

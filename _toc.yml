@@ -8,32 +8,33 @@ parts:
       - file: docs/theorems
   - caption: Learning thresholds
     chapters:
-      - file: nbs/model/system
+      - file: nbs/model/threshold_system
         sections:
           - file: nbs/model/network
           - file: nbs/model/distributions
-          - file: nbs/model/dynamics
+          - file: nbs/model/system
       - file: nbs/thresholds/counts
         sections:
-          - file: nbs/thresholds/counting
+          - file: nbs/engine/counting
+          - file: nbs/thresholds/layout
           - file: nbs/thresholds/learner
       - file: nbs/thresholds/verm
   - caption: How many snapshots?
     chapters:
-      - file: nbs/thresholds/duel
+      - file: nbs/thresholds/theory/duel
       - file: nbs/thresholds/elementwise
         sections:
-          - file: nbs/thresholds/label_tables
-      - file: nbs/thresholds/lemma_3_1
-      - file: nbs/thresholds/theorem_3_2
+          - file: nbs/tables/categories
+      - file: nbs/thresholds/theory/lemma_3_1
+      - file: nbs/thresholds/theory/theorem_3_2
       - file: nbs/thresholds/visscore
       - file: nbs/thresholds/visrange
-      - file: nbs/thresholds/one_vertex
-      - file: nbs/thresholds/sharp
-      - file: nbs/thresholds/hamming
-      - file: nbs/thresholds/many_labels
-      - file: nbs/thresholds/lower_bound
-      - file: nbs/thresholds/noise_bound
+      - file: nbs/thresholds/theory/one_vertex
+      - file: nbs/thresholds/theory/sharp
+      - file: nbs/thresholds/theory/hamming
+      - file: nbs/thresholds/theory/many_labels
+      - file: nbs/thresholds/theory/lower_bound
+      - file: nbs/thresholds/theory/noise_bound
       - file: nbs/bounds
   - caption: Experiments
     chapters:
@@ -43,81 +44,81 @@ parts:
           - file: nbs/experiments/trials
           - file: nbs/experiments/shortcut
           - file: nbs/experiments/errors
-          - file: nbs/experiments/learners
+          - file: nbs/experiments/training
           - file: nbs/experiments/verdict
           - file: nbs/experiments/marginals
       - file: nbs/experiments/curves
       - file: nbs/experiments/planning
         sections:
-          - file: nbs/experiments/search
+          - file: nbs/experiments/size_search
       - file: nbs/plots
       - file: nbs/experiments/claims
         sections:
           - file: nbs/experiments/overtaking
           - file: nbs/experiments/protocol
           - file: nbs/experiments/reproduce
-      - file: nbs/thresholds/blocks
+      - file: nbs/thresholds/distributed
   - caption: Real data
     chapters:
-      - file: nbs/thresholds/confidence
-      - file: nbs/thresholds/misfit
-      - file: nbs/thresholds/summary
-      - file: nbs/thresholds/certificate
-      - file: nbs/thresholds/gaps
-      - file: nbs/thresholds/seen
-      - file: nbs/thresholds/misread
+      - file: nbs/thresholds/inference/confidence
+      - file: nbs/thresholds/inference/misfit
+      - file: nbs/thresholds/estimate
+      - file: nbs/thresholds/inference/certificate
+      - file: nbs/thresholds/theory/gaps
+      - file: nbs/thresholds/pooled/seen
+      - file: nbs/thresholds/pooled/misread
         sections:
-          - file: nbs/thresholds/laplace
-          - file: nbs/thresholds/likelihood
-          - file: nbs/thresholds/rate
-      - file: nbs/thresholds/trajectories
+          - file: nbs/thresholds/pooled/laplace
+          - file: nbs/thresholds/pooled/likelihood
+          - file: nbs/thresholds/pooled/rate
+      - file: nbs/thresholds/theory/trajectories
         sections:
-          - file: nbs/model/series
-          - file: nbs/model/moments
-          - file: nbs/model/frames
-      - file: nbs/model/adoption
+          - file: nbs/tables/series
+          - file: nbs/tables/times
+          - file: nbs/tables/frames
+      - file: nbs/tables/adoption
       - file: nbs/experiments/cascade
   - caption: Juntas in theory
     chapters:
-      - file: nbs/juntas/field
+      - file: nbs/fields/field
         sections:
-          - file: nbs/juntas/terms
-          - file: nbs/juntas/elimination
-          - file: nbs/juntas/ordering
-          - file: nbs/juntas/gibbs
-          - file: nbs/juntas/coupling
-          - file: nbs/juntas/sweeps
+          - file: nbs/fields/terms
+          - file: nbs/fields/elimination
+          - file: nbs/fields/ordering
+          - file: nbs/fields/gibbs
+          - file: nbs/fields/coupling
+          - file: nbs/engine/chains
           - file: nbs/juntas/strategies
       - file: nbs/juntas/problems
-      - file: nbs/juntas/unbiased
-      - file: nbs/juntas/statistic
-      - file: nbs/juntas/anticoncentration
-      - file: nbs/juntas/signal
+      - file: nbs/juntas/theory/unbiased
+      - file: nbs/juntas/theory/statistic
+      - file: nbs/juntas/theory/anticoncentration
+      - file: nbs/juntas/theory/signal
       - file: nbs/juntas/algorithms
         sections:
-          - file: nbs/juntas/cells
-      - file: nbs/juntas/guarantee
+          - file: nbs/engine/strata
+      - file: nbs/juntas/theory/guarantee
   - caption: Juntas in practice
     chapters:
       - file: nbs/juntas/classifier
         sections:
           - file: nbs/juntas/evidence
-          - file: nbs/juntas/parities
+          - file: nbs/engine/parities
           - file: nbs/juntas/search
-          - file: nbs/juntas/independence
+          - file: nbs/fields/independence
           - file: nbs/juntas/selection
-      - file: nbs/juntas/graph
+      - file: nbs/fields/dependency_graph
         sections:
-          - file: nbs/juntas/blankets
-          - file: nbs/juntas/interactions
+          - file: nbs/fields/blankets
+          - file: nbs/fields/interactions
       - file: nbs/juntas/comparison
-      - file: nbs/juntas/boolean
+      - file: nbs/boolean/boolean_network
         sections:
           - file: nbs/juntas/rules
-          - file: nbs/juntas/attractors
-      - file: nbs/juntas/wiring
+          - file: nbs/boolean/attractors
+      - file: nbs/boolean/wiring
         sections:
-          - file: nbs/juntas/support
+          - file: nbs/boolean/support
   - caption: Reference
     chapters:
       - file: docs/api
@@ -140,17 +141,17 @@ parts:
     chapters:
       - file: nbs/model/packed
         sections:
-          - file: nbs/model/labels
-          - file: nbs/model/cells
-          - file: nbs/model/snapshots
-          - file: nbs/model/rows
+          - file: nbs/tables/labels
+          - file: nbs/tables/cells
+          - file: nbs/tables/states
+          - file: nbs/engine/gather
       - file: nbs/engine/lanes
         sections:
           - file: nbs/engine/transpose
           - file: nbs/engine/scores
           - file: nbs/engine/coins
-          - file: nbs/thresholds/sweeps
-          - file: nbs/model/runs
+          - file: nbs/engine/four_scores
+          - file: nbs/engine/lone_runs
       - file: nbs/files/text
         sections:
           - file: nbs/files/rows

@@ -63,7 +63,7 @@ def speedups(graph: nx.Graph, size: int) -> dict[str, str]:
 
 def few_rows(network: dds.Network, size: int) -> dict[str, str]:
     truth, rng = dds.ThresholdSystem.random(network, rng=0), np.random.default_rng(1)
-    matrix, (X, Y) = network.matrix.astype(np.uint8), truth.sample(size, 0.2, rng=rng)
+    matrix, (X, Y) = network.influences.astype(np.uint8), truth.sample(size, 0.2, rng=rng)
     contests = {
         "fit": (lambda: dds.VERM(network).fit(X, Y), lambda: baseline.fit(matrix, X, Y)),
         "step": (lambda: truth.step(X), lambda: baseline.step(matrix, truth.thresholds, X)),

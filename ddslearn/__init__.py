@@ -21,25 +21,25 @@ _HOMES = {
     "load_network": "files.datasets",
     "read_graph": "files.graphs",
     "read_snapshots": "files.tables",
-    "BooleanNetwork": "juntas.boolean",
+    "BooleanNetwork": "boolean.boolean_network",
     "JuntaClassifier": "juntas.classifier",
-    "MarkovField": "juntas.field",
-    "learn_graph": "juntas.graph",
-    "WiringLearner": "juntas.wiring",
-    "adoption_snapshots": "model.adoption",
-    "exposure": "model.adoption",
+    "MarkovField": "fields.field",
+    "learn_graph": "fields.dependency_graph",
+    "WiringLearner": "boolean.wiring",
+    "adoption_snapshots": "tables.adoption",
+    "exposure": "tables.adoption",
     "Finite": "model.distributions",
     "Independent": "model.distributions",
     "Network": "model.network",
     "Packed": "model.packed",
-    "transitions": "model.series",
-    "pack": "model.snapshots",
-    "ThresholdSystem": "model.system",
-    "count": "thresholds.counting",
+    "transitions": "tables.series",
+    "pack": "tables.states",
+    "ThresholdSystem": "model.threshold_system",
+    "count": "thresholds.counts",
     "Counts": "thresholds.counts",
     "ElementwiseERM": "thresholds.elementwise",
     "ThresholdLearner": "thresholds.learner",
-    "NoisyInputMLE": "thresholds.misread",
+    "NoisyInputMLE": "thresholds.pooled.misread",
     "VERM": "thresholds.verm",
     "VisRange": "thresholds.visrange",
     "VisScore": "thresholds.visscore",
@@ -49,30 +49,29 @@ _HOMES = {
 # ruff: noqa: F401
 if TYPE_CHECKING:
     from ddslearn import bounds, plots, strategies
+    from ddslearn.boolean.boolean_network import BooleanNetwork
+    from ddslearn.boolean.wiring import WiringLearner
     from ddslearn.experiments.curves import learning_curve
     from ddslearn.experiments.planning import samples_needed
     from ddslearn.experiments.verify import verify
+    from ddslearn.fields.dependency_graph import learn_graph
+    from ddslearn.fields.field import MarkovField
     from ddslearn.files.bnet import read_bnet, write_bnet
     from ddslearn.files.datasets import load_network
     from ddslearn.files.graphs import read_graph
     from ddslearn.files.tables import read_snapshots
-    from ddslearn.juntas.boolean import BooleanNetwork
     from ddslearn.juntas.classifier import JuntaClassifier
-    from ddslearn.juntas.field import MarkovField
-    from ddslearn.juntas.graph import learn_graph
-    from ddslearn.juntas.wiring import WiringLearner
-    from ddslearn.model.adoption import adoption_snapshots, exposure
     from ddslearn.model.distributions import Finite, Independent
     from ddslearn.model.network import Network
     from ddslearn.model.packed import Packed
-    from ddslearn.model.series import transitions
-    from ddslearn.model.snapshots import pack
-    from ddslearn.model.system import ThresholdSystem
-    from ddslearn.thresholds.counting import count
-    from ddslearn.thresholds.counts import Counts
+    from ddslearn.model.threshold_system import ThresholdSystem
+    from ddslearn.tables.adoption import adoption_snapshots, exposure
+    from ddslearn.tables.series import transitions
+    from ddslearn.tables.states import pack
+    from ddslearn.thresholds.counts import Counts, count
     from ddslearn.thresholds.elementwise import ElementwiseERM
     from ddslearn.thresholds.learner import ThresholdLearner
-    from ddslearn.thresholds.misread import NoisyInputMLE
+    from ddslearn.thresholds.pooled.misread import NoisyInputMLE
     from ddslearn.thresholds.verm import VERM
     from ddslearn.thresholds.visrange import VisRange
     from ddslearn.thresholds.visscore import VisScore

@@ -8,15 +8,18 @@ __all__ = ['clarity', 'guaranteed_error', 'hard_instance', 'junta_theorem_3_2', 
            'theorem_4_2']
 
 # %% ../nbs/bounds.ipynb #cell-2
-from .juntas.guarantee import junta_theorem_3_2, junta_threshold
-from .thresholds.duel import clarity
-from .thresholds.hamming import sufficient_hamming
-from .thresholds.lemma_3_1 import lemma_3_1
-from .thresholds.lower_bound import hard_instance, necessary
-from .thresholds.many_labels import sufficient_elementwise
-from .thresholds.noise_bound import noise_bound
-from .thresholds.sharp import guaranteed_error, sufficient
-from .thresholds.theorem_3_2 import theorem_3_2
+from ddslearn.juntas.theory.guarantee import (
+    junta_theorem_3_2,
+    junta_threshold,
+)
+from .thresholds.theory.duel import clarity
+from .thresholds.theory.hamming import sufficient_hamming
+from .thresholds.theory.lemma_3_1 import lemma_3_1
+from .thresholds.theory.lower_bound import hard_instance, necessary
+from .thresholds.theory.many_labels import sufficient_elementwise
+from .thresholds.theory.noise_bound import noise_bound
+from .thresholds.theory.sharp import guaranteed_error, sufficient
+from .thresholds.theory.theorem_3_2 import theorem_3_2
 from .thresholds.visrange import theorem_4_2
 from .thresholds.visscore import theorem_4_1
 

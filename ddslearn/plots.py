@@ -36,9 +36,9 @@ from ddslearn.experiments.style import (
     STYLE,
 )
 from .experiments.verdict import Verification
-from .model.labels import PerVertex, per_vertex
 from .model.network import GraphLike, Network, as_network
-from .model.system import ThresholdSystem
+from .model.threshold_system import ThresholdSystem
+from .tables.labels import PerVertex, per_vertex
 from .thresholds.learner import ThresholdLearner
 
 # %% ../nbs/plots.ipynb #cell-3

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from .engine.checks import check_count, check_range
 from .model.distributions import Finite, Independent
 from .model.network import GraphLike, Network, as_network
-from .model.system import ThresholdSystem
+from .model.threshold_system import ThresholdSystem
 
 EFFORT = check_count(
     "DDSLEARN_EFFORT", int(os.environ.get("DDSLEARN_EFFORT", 1)), 1

@@ -14,7 +14,7 @@ from scipy.stats import binom
 import ddslearn as dds
 from ddslearn import bounds
 from ddslearn.strategies import seeded
-from ddslearn.thresholds.duel import upset_chance
+from ddslearn.thresholds.theory.duel import upset_chance
 
 GOAL = {"epsilon": 0.1, "delta": 0.1, "noise": 0.2}
 GOOD = GOAL | {"n": 10, "max_degree": 3, "classes": 5, "labels": 3, "beta": 0.1, "size": 100}

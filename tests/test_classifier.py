@@ -21,8 +21,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import ddslearn as dds
 from ddslearn.engine import threads
-from ddslearn.juntas.cells import as_mask, pack_features
-from ddslearn.juntas.parities import promising_parities
+from ddslearn.engine.parities import promising_parities
+from ddslearn.engine.strata import as_mask, pack_features
 from ddslearn.juntas.problems import junta_problem
 from ddslearn.strategies import EFFORT
 

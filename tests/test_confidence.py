@@ -7,7 +7,7 @@ from scipy.integrate import quad
 from scipy.stats import binomtest
 
 import ddslearn as dds
-from ddslearn.thresholds.confidence import plausible
+from ddslearn.thresholds.inference.confidence import plausible
 
 TRUTH = dds.ThresholdSystem.random(nx.random_regular_graph(4, 60, seed=0), rng=0)
 

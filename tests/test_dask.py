@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 import ddslearn as dds
 from ddslearn.strategies import seeded
-from ddslearn.thresholds import blocks
-from ddslearn.thresholds.blocks import count_blocks
+from ddslearn.thresholds import distributed as blocks
 
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
@@ -35,7 +34,7 @@ def cuts(length):
 @given(*[st.tuples(cuts(3000), cuts(15))] * 2, st.sampled_from(["u1", "?", "f4", ">i8"]))
 def test_any_chunking_gives_the_local_counts(x_chunks, y_chunks, dtype):
     lazy = da.from_array(np.asfortranarray(X, dtype), x_chunks), da.from_array(Y, y_chunks)
-    assert count_blocks(NETWORK, *lazy) == COUNTS
+    assert dds.count(NETWORK, *lazy) == COUNTS
 
 
 def test_gaps_in_some_blocks_stay_gaps():
@@ -44,19 +43,19 @@ def test_gaps_in_some_blocks_stay_gaps():
     expected = dds.count(NETWORK, holed, masked)
     assert expected != COUNTS
     for after in (masked, da.from_array(masked, (900, 4), asarray=False)):
-        assert count_blocks(NETWORK, da.from_array(holed, (700, 6)), after) == expected
+        assert dds.count(NETWORK, da.from_array(holed, (700, 6)), after) == expected
 
 
 def test_stores_frames_and_unknown_lengths(tmp_path):
     store = zarr.create_array(tmp_path / "X.zarr", data=X, chunks=(100, 8))
     frame = pd.DataFrame(Y, columns=NAMES).iloc[:, ::-1]
-    assert count_blocks(NETWORK, store, frame) == COUNTS
-    assert count_blocks(NETWORK, da.from_zarr(store), dds.pack(Y)) == COUNTS
+    assert dds.count(NETWORK, store, frame) == COUNTS
+    assert dds.count(NETWORK, da.from_zarr(store), dds.pack(Y)) == COUNTS
     before, after = da.from_array(X, 1000), da.from_array(Y, 1000)
     chosen, rows = before[:, 0] == 1, X[:, 0] == 1
     expected = dds.count(NETWORK, X[rows], Y[rows])
-    assert count_blocks(NETWORK, before[chosen], after[chosen]) == expected
-    assert count_blocks(NETWORK, before[:0], after[:0]) == dds.Counts(NETWORK)
+    assert dds.count(NETWORK, before[chosen], after[chosen]) == expected
+    assert dds.count(NETWORK, before[:0], after[:0]) == dds.Counts(NETWORK)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "bool", "float32", "Int64", "boolean"])
@@ -66,7 +65,7 @@ def test_a_dask_frame_is_matched_by_label(dtype):
     if dtype not in ("uint8", "bool"):  # gaps, in the last partition alone
         frame.iloc[-50:, 3] = None
     lazy = dd.from_pandas(frame, npartitions=7)
-    assert count_blocks(NETWORK, X, lazy) == dds.count(NETWORK, X, frame)
+    assert dds.count(NETWORK, X, lazy) == dds.count(NETWORK, X, frame)
     kept = (frame.index < 400) | (frame.index > 1000)  # leaves a partition empty
     lazy = lazy[(lazy.index.to_series() < 400) | (lazy.index.to_series() > 1000)]
     assert dds.count(NETWORK, lazy, X[kept]) == dds.count(NETWORK, frame[kept], X[kept])
@@ -85,7 +84,7 @@ def test_no_task_holds_all_rows_and_each_block_is_read_once(monkeypatch):
     monkeypatch.setattr(blocks, "count", count)
     source = da.from_array(X + 2 * Y, (-1, 5))
     both = source.map_blocks(lambda block: reads.append(1) or block, meta=X[:0])
-    assert count_blocks(NETWORK, both % 2, both // 2) == COUNTS
+    assert dds.count(NETWORK, both % 2, both // 2) == COUNTS
     assert heights == [600] * 5 and len(reads) == 3
 
 
@@ -96,11 +95,11 @@ def test_errors_are_the_local_ones():
         with pytest.raises(ValueError) as local:
             dds.count(NETWORK, *pair)
         with pytest.raises(ValueError) as lazy:
-            count_blocks(NETWORK, *(da.from_array(a, (600, 4)[: a.ndim]) for a in pair))
+            dds.count(NETWORK, *(da.from_array(a, (600, 4)[: a.ndim]) for a in pair))
         assert str(lazy.value) == str(local.value)
     shrunk = da.from_array(X, 1000).map_blocks(lambda block: block[1:], meta=X[:0])
     with pytest.raises(ValueError, match="not what its chunks declare"):
-        count_blocks(NETWORK, shrunk, Y)
+        dds.count(NETWORK, shrunk, Y)
 
 
 @pytest.fixture(scope="module")

@@ -16,10 +16,10 @@ from scipy.stats import chi2_contingency, chisquare
 import ddslearn as dds
 from ddslearn import MarkovField
 from ddslearn.engine import threads
-from ddslearn.juntas.coupling import couple_from_past
-from ddslearn.juntas.gibbs import run_chains
-from ddslearn.juntas.statistic import all_states
-from ddslearn.juntas.sweeps import update_rules
+from ddslearn.engine.chains import update_rules
+from ddslearn.fields.coupling import couple_from_past
+from ddslearn.fields.gibbs import run_chains
+from ddslearn.juntas.theory.statistic import all_states
 
 MIXED = {(0, 1): 1, (1, 2, 3): -1.5, (0, 3): -0.7, 2: 0.4, (0, 1, 2, 4): 0.8}
 SAMPLERS = {

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import hypergeom
 
-from ddslearn.juntas.independence import independence_pvalue, table_evidence
+from ddslearn.fields.independence import independence_pvalue, table_evidence
 
 
 def test_every_placement_of_the_ones_gives_a_valid_pvalue():

@@ -11,8 +11,8 @@ import scipy.sparse as sp
 
 import ddslearn as dds
 from ddslearn.engine import threads
-from ddslearn.juntas.cells import pack_features
-from ddslearn.juntas.interactions import suspect_groups
+from ddslearn.engine.strata import pack_features
+from ddslearn.fields.interactions import suspect_groups
 from ddslearn.juntas.problems import junta_problem
 
 

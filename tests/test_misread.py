@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 
 import ddslearn as dds
 from benchmarks.bench_misread import QUARTER, long_trial, trial
-from ddslearn.thresholds import likelihood
+from ddslearn.thresholds.pooled import likelihood
 
 TRUTH = dds.ThresholdSystem.random(nx.les_miserables_graph(), rng=0)
 NETWORK = TRUTH.network
@@ -90,7 +90,9 @@ def test_a_hub_of_degree_100_000(spread):
     counts = dds.Counts(sp.coo_array(arcs, shape=(d + 1, d + 1)), size=10_000)
     true = rng.binomial(d, rng.random(10_000) if spread else 0.25, 10_000)
     seen = rng.binomial(true, 0.9) + rng.binomial(d - true, 0.1)
-    np.add.at(counts.table, (seen, (true >= 25_100) ^ (rng.random(10_000) < 0.1) * 1), 1)
+    table = counts.table.copy()
+    np.add.at(table, (seen, (true >= 25_100) ^ (rng.random(10_000) < 0.1) * 1), 1)
+    counts = dds.Counts(counts.network, table, 10_000)
     learned = dds.NoisyInputMLE(counts.network, 0.1).fit_counts(counts).thresholds_[0]
     assert abs(learned - 25_100) < (300 if spread else 20)  # V-ERM is off by 5,000
 

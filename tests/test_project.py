@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import networkx as nx
@@ -17,23 +18,28 @@ import pandas as pd
 import pytest
 
 import ddslearn as dds
+from mutations import __main__ as mutations
 
 ROOT = Path(__file__).parent.parent
-MODEL = {"engine", "model"}
-LEARNERS = MODEL | {"thresholds", "juntas"}
-EXPERIMENTS = LEARNERS | {"bounds", "experiments", "plots"}
-MAY_IMPORT = {
-    "engine": {"engine"},
-    "model": MODEL,
-    "thresholds": MODEL | {"thresholds"},
-    "juntas": MODEL | {"juntas"},
-    "bounds": LEARNERS,
-    "strategies": LEARNERS,
-    "experiments": EXPERIMENTS,
-    "plots": EXPERIMENTS,
-    "files": EXPERIMENTS | {"files"},
-    "cli": EXPERIMENTS | {"files", "cli", ""},
-}
+# A module may import from its own layer and from those before it. The longest prefix counts.
+LAYERS = [
+    ["engine"],
+    ["tables.labels"],
+    ["model.packed", "model.network"],
+    ["tables"],
+    ["model"],
+    ["thresholds", "fields"],
+    ["juntas"],
+    ["boolean"],
+    ["bounds", "strategies"],
+    ["experiments"],
+    ["plots"],
+    ["files"],
+    ["cli"],
+]
+DEPTH = {f"ddslearn.{name}.": depth for depth, layer in enumerate(LAYERS) for name in layer}
+# The user docs show these paths, so their names may stand twice.
+SHOWN = {"juntas.strategies", "files.series"}
 
 
 def sources(root):
@@ -61,20 +67,35 @@ def test_notebooks_hold_no_outputs():
 
 
 def imported_modules(name):
+    """All that a module imports, inside functions too."""
     package = name.rpartition(".")[0]
     for node in ast.walk(ast.parse(MODULES[name])):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            home = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (home, *(f"{home}.{alias.name}" for alias in node.names))
+
+
+IMPORTS = nx.DiGraph((name, used) for name in MODULES for used in imported_modules(name))
+
+
+def depth(name):
+    return DEPTH[max((prefix for prefix in DEPTH if f"{name}.".startswith(prefix)), key=len)]
 
 
 def test_imports_point_one_way():
-    for name in MODULES:
-        for imported in imported_modules(name):
-            top, part = (*imported.split("."), "")[:2]
-            assert top not in ("nbdev", "fastcore"), name
-            assert top != "ddslearn" or part in MAY_IMPORT[name.split(".")[1]], (name, imported)
+    ours = IMPORTS.subgraph(MODULES)
+    assert not [(name, used) for name, used in ours.edges if depth(used) > depth(name)]
+    assert not list(nx.simple_cycles(ours))
+    assert not {name.split(".")[0] for name in IMPORTS} & {"nbdev", "fastcore"}
+    assert not [name for name, used in IMPORTS.edges if used == "ddslearn" and ".cli." not in name]
+
+
+def test_no_two_modules_share_a_name():
+    paths = {name.removeprefix("ddslearn.") for name in MODULES if ".cli." not in name} - SHOWN
+    uses = Counter(path.rpartition(".")[2] for path in paths)
+    assert not [name for name, times in uses.items() if times > 1]
 
 
 @pytest.mark.parametrize("name", [name for name, text in MODULES.items() if ">>>" in text])
@@ -119,3 +140,9 @@ def test_the_code_in_the_readme_runs():
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", readme, re.DOTALL)), names)
     assert names["truth"].error(names["model"].system_, rng=0) < 0.05
+
+
+def test_every_mutation_still_applies():
+    for mutation in mutations.listed():
+        mutations.mutated(mutation)
+        assert f"def {mutation.check}(" in (ROOT / mutation.run.split("::")[0]).read_text("utf-8")

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom
 
 import ddslearn as dds
-from ddslearn.juntas.cells import as_mask, pack_features
+from ddslearn.engine.strata import as_mask, pack_features
 from ddslearn.juntas.problems import KINDS, junta_problem
 from ddslearn.juntas.selection import select_by_tests
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ddslearn as dds
-from ddslearn.model.moments import RowError
+from ddslearn.tables.times import RowError
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -52,7 +52,7 @@ def test_direct_counts_have_the_joint_law_of_real_ones(distribution):
 def test_score_law_agrees_with_enumeration(truth, data):
     bits = data.draw(strategies.independent_distributions(truth.network))
     listed, law = as_finite(bits, truth.labels), score_law(truth.network, bits)
-    scores = truth.network.matrix.astype(int) @ listed.configurations.unpack().T
+    scores = truth.network.influences.astype(int) @ listed.configurations.unpack().T
     widths = truth.network.degrees + 2
     expected = [np.bincount(s, listed.weights, w) for s, w in zip(scores, widths, strict=True)]
     assert np.allclose(law, np.concatenate(expected), rtol=1e-9, atol=1e-15)

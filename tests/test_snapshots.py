@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ddslearn as dds
-from ddslearn.model import snapshots
 from ddslearn.strategies import seeded
+from ddslearn.tables import states as snapshots
+from ddslearn.thresholds.layout import Layout
 
 LAYOUTS = {
     "C": lambda table: table,
@@ -118,8 +119,8 @@ def test_gaps_in_several_batches_drop_only_what_needs_them(gappy):
     network, rng = dds.Network(nx.wheel_graph(20)), np.random.default_rng(0)
     X, Y = rng.random((2, 25_000, 20)) < 0.5
     no_x, no_y = (rng.random(X.shape) < 0.02 * (name in gappy) for name in "XY")
-    cells = 2 * (network.starts[:-1] + X.astype(int) @ network.matrix.T) + Y
-    seen = ~no_y & (no_x.astype(int) @ network.matrix.T == 0)
+    cells = 2 * (Layout.of(network).starts[:-1] + X.astype(int) @ network.matrix) + Y
+    seen = ~no_y & (no_x.astype(int) @ network.matrix == 0)
     table = dds.count(network, np.ma.array(X, mask=no_x), np.ma.array(Y, mask=no_y)).table
     assert np.array_equal(table.ravel(), np.bincount(cells[seen], minlength=table.size))
 

@@ -26,7 +26,7 @@ def test_steps_and_counts_match_sparse_algebra(network, size, density):
     truth = dds.ThresholdSystem.random(network, rng=rng)
     X = rng.random((size, len(network))) < density * rng.random((size, 1)) ** 0.1
     Y = rng.random(X.shape) < 0.5
-    scores = (network.matrix @ X.T.astype(np.int64)).T
+    scores = (network.influences @ X.T.astype(np.int64)).T
     assert np.array_equal(truth.step(X), scores >= truth.thresholds)
     counts = dds.count(network, X, Y)
     cells = 2 * (counts.starts[:-1] + scores) + Y

@@ -27,8 +27,9 @@ def test_lowest_ties_agree_with_the_baseline(pairs):
 
 @pytest.mark.parametrize(("ties", "expected"), [("lowest", 1), ("middle", 2), ("highest", 4)])
 def test_the_middle_tie_is_itself_a_best_threshold(ties, expected):
-    counts = dds.Counts(nx.star_graph(3), size=4)
-    counts[0][:] = [[1, 0], [0, 0], [0, 1], [1, 0]]  # 1, 2 and 4 tie
+    table = np.zeros((14, 2), int)
+    table[:4] = [[1, 0], [0, 0], [0, 1], [1, 0]]  # 1, 2 and 4 tie at the hub
+    counts = dds.Counts(nx.star_graph(3), table, size=4)
     assert dds.VERM(counts.network, ties).fit_counts(counts).thresholds_[0] == expected
 
 

@@ -23,8 +23,9 @@ def hub_counts(rows, n=None):
     degree = len(rows) - 1
     n, sources = n or degree + 1, np.arange(1, degree + 1)
     counts = dds.Counts(sp.coo_array((sources, (sources, 0 * sources)), shape=(n, n)))
-    counts.table[: len(rows)] = rows
-    return counts
+    table = counts.table.copy()
+    table[: len(rows)] = rows
+    return dds.Counts(counts.network, table)
 
 
 def hub_threshold(learner, counts, epsilon, unknown=None):

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
     from ddslearn.engine.checks import check_count
     from ddslearn.experiments.curves import learning_curve
     from ddslearn.files.writing import check_outputs
-    from ddslearn.model.system import ThresholdSystem
+    from ddslearn.model.threshold_system import ThresholdSystem
     from ddslearn.thresholds.verm import VERM
 
     size = check_count("--samples", options.samples, 1)

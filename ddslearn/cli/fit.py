@@ -114,7 +114,7 @@ def _learn(
     name: str, given: dict[str, Any], counts: Any, alpha: float
 ) -> tuple[Any, float | None]:
     """The table, and the rate at which inputs are misread, if any."""
-    from ddslearn.thresholds.summary import summarise
+    from ddslearn.thresholds.estimate import summarise
 
     if name == "VERM":  # without the class, and so without scikit-learn
         return summarise(counts, counts.best(**given), alpha), None
@@ -156,7 +156,7 @@ def _load_reader() -> None:
 def _count(options: argparse.Namespace, series: bool, pool: Any) -> Any:
     from ddslearn.files.tables import read_pairs
     from ddslearn.model.network import Network
-    from ddslearn.thresholds.counting import count
+    from ddslearn.thresholds.counts import count
 
     graph, files = graph_from(options), options.files
     labels, isolated = list(graph), options.isolated

@@ -73,7 +73,7 @@ def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
     from ddslearn.engine.checks import check_count
     from ddslearn.files.systems import read_thresholds
     from ddslearn.model.distributions import Independent
-    from ddslearn.model.system import ThresholdSystem
+    from ddslearn.model.threshold_system import ThresholdSystem
 
     size = check_count("--samples", options.samples, 1)
     rng = np.random.default_rng(check_count("--seed", options.seed))
@@ -102,7 +102,7 @@ def run(options: argparse.Namespace) -> None:
     import pandas as pd
 
     from ddslearn.files import writing
-    from ddslearn.model.labels import label_index
+    from ddslearn.tables.labels import label_index
 
     folder = Path(options.output)
     stems = ["before", "after"] if options.steps is None else ["series"]

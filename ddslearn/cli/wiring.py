@@ -39,11 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     import networkx as nx
 
+    from ddslearn.boolean.wiring import WiringLearner
     from ddslearn.files.bnet import write_bnet
     from ddslearn.files.tables import read_pairs
     from ddslearn.files.writing import check_outputs, write_table
     from ddslearn.juntas.search import check_limits
-    from ddslearn.juntas.wiring import WiringLearner
 
     check_limits(options.max_inputs, 0, "--max-inputs")
     if options.depth is not None:

@@ -9,9 +9,9 @@ __all__ = ['determined']
 import numpy as np
 import pandas as pd
 
-from ..thresholds.confidence import confidence_ends
 from ..thresholds.counts import Counts
-from ..thresholds.summary import vertex_level
+from ..thresholds.estimate import vertex_level
+from ..thresholds.inference.confidence import confidence_ends
 
 # %% ../../nbs/experiments/cascade.ipynb #cell-4
 def determined(counts: Counts, alpha: float = 0.05) -> pd.Series:

@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..engine.checks import Seed, check_count
 from ..engine.lanes import TILE
-from ddslearn.experiments.learners import (
+from ddslearn.experiments.training import (
     as_it_draws,
     as_it_steps,
     as_system,
@@ -34,19 +34,19 @@ from ddslearn.model.distributions import (
     Finite,
     as_distribution,
 )
-from ..model.dynamics import System
-from ddslearn.model.labels import (
+from ..model.network import GraphLike, Network, as_network
+from ..model.packed import Packed
+from ..model.system import System
+from ..model.threshold_system import ThresholdSystem
+from ddslearn.tables.labels import (
     Labels,
     PerVertex,
     label_index,
     noise_rates,
 )
-from ..model.network import GraphLike, Network, as_network
-from ..model.packed import Packed
-from ..model.snapshots import pack
-from ..model.system import ThresholdSystem
-from ..thresholds.counting import add_counts, count
-from ..thresholds.counts import Counts
+from ..tables.states import pack
+from ..thresholds.counts import Counts, count
+from ..thresholds.layout import Layout
 
 # %% ../../nbs/experiments/curves.ipynb #cell-9
 _BLOCK = 2**26  # states that are sampled at a time
@@ -86,8 +86,8 @@ def fit_along(
             more = min(block, size - seen)
             pair = truth.sample(more, packed=True, rng=rng, **sampling)
             X, Y = (_named(bits, truth) for bits in pair)
-            for so_far in counts.values():
-                add_counts(so_far, X, Y)
+            for key, so_far in counts.items():
+                counts[key] = so_far + count(so_far.network, X, Y)
             if keep:
                 inputs.append(X.unpack())
                 outputs.append(Y.unpack())
@@ -134,7 +134,7 @@ class FreshData:
             and isinstance(truth, ThresholdSystem)
             and learned.network == truth.network
         ):
-            rows = truth.network.starts[:-1] + learned.thresholds
+            rows = Layout.of(truth.network).rows(learned.thresholds)
             (wrong,) = self.mistakes[rows].nonzero()
             if not len(wrong):
                 return 0.0

@@ -24,9 +24,10 @@ from ddslearn.model.distributions import (
     Independent,
     as_distribution,
 )
-from ..model.dynamics import System
-from ..model.system import ThresholdSystem
-from ..thresholds.certificate import rate_bound
+from ..model.system import System
+from ..model.threshold_system import ThresholdSystem
+from ..thresholds.inference.certificate import rate_bound
+from ..thresholds.layout import Layout
 
 # %% ../../nbs/experiments/errors.ipynb #cell-4
 class Interval(NamedTuple):
@@ -67,7 +68,7 @@ def _by_clusters(
     densities: np.ndarray,
 ) -> Interval:
     wrong, n = np.flatnonzero(errors), len(errors)
-    reads = truth.network.matrix[wrong]
+    reads = truth.network.influences[wrong]
     # Node n + i, the i-th wrong vertex, is joined to its inputs.
     indptr = np.pad(reads.indptr, (n, 0))
     links = sp.csr_array(
@@ -188,7 +189,7 @@ class Judge:
         truth = self.truth
         wrong = np.flatnonzero(thresholds != truth.thresholds)
         ends = np.sort([thresholds[wrong], truth.thresholds[wrong]], 0)
-        rows = truth.network.starts[wrong] + ends
+        rows = Layout.of(truth.network).starts[wrong] + ends
         errors = np.zeros(len(thresholds))
         errors[wrong] = np.add.reduceat(self._law, rows.T.ravel())[::2]
         return errors.clip(max=1)

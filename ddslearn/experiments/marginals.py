@@ -20,9 +20,9 @@ from ddslearn.experiments.errors import (
     binomial_interval,
     bracket,
 )
-from .learners import fresh_copy
 from .shortcut import Shortcut
-from ..model.system import ThresholdSystem
+from .training import fresh_copy
+from ..model.threshold_system import ThresholdSystem
 
 # %% ../../nbs/experiments/marginals.ipynb #cell-5
 def mean_at_most(total: float, risk: float) -> float:

@@ -29,7 +29,15 @@ from ddslearn.experiments.curves import (
     name_learners,
 )
 from .errors import Judge
-from ddslearn.experiments.learners import (
+from .shortcut import draw_counts
+from ddslearn.experiments.size_search import (
+    FAILED,
+    PASSED,
+    UNSETTLED,
+    Plan,
+    search,
+)
+from ddslearn.experiments.training import (
     as_it_draws,
     as_it_steps,
     as_system,
@@ -37,20 +45,12 @@ from ddslearn.experiments.learners import (
     reads_counts,
     suits_threads,
 )
-from ddslearn.experiments.search import (
-    FAILED,
-    PASSED,
-    UNSETTLED,
-    Plan,
-    search,
-)
-from .shortcut import draw_counts
 from .trials import run_trials
 from ..model.distributions import Distribution
-from ..model.dynamics import System
-from ..model.labels import PerVertex
 from ..model.network import GraphLike, Network, as_network
-from ..thresholds.duel import check_goal
+from ..model.system import System
+from ..tables.labels import PerVertex
+from ..thresholds.theory.duel import check_goal
 from ..thresholds.verm import VERM
 
 # %% ../../nbs/experiments/planning.ipynb #cell-10

@@ -14,7 +14,7 @@ import scipy.sparse as sp
 
 from .curves import FreshData, fit_along
 from ..model.network import Network
-from ..model.system import ThresholdSystem
+from ..model.threshold_system import ThresholdSystem
 
 # %% ../../nbs/experiments/protocol.ipynb #cell-4
 def random_network(

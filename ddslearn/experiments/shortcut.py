@@ -20,13 +20,13 @@ from ddslearn.model.distributions import (
     Independent,
     as_distribution,
 )
-from ..model.labels import Labels, PerVertex, noise_rates
 from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
-from ..model.snapshots import pack
-from ..model.system import ThresholdSystem
-from ..thresholds.counting import add_counts, count
-from ..thresholds.counts import Counts
+from ..model.threshold_system import ThresholdSystem
+from ..tables.labels import Labels, PerVertex, noise_rates
+from ..tables.states import pack
+from ..thresholds.counts import Counts, count
+from ..thresholds.layout import Layout
 
 # %% ../../nbs/experiments/shortcut.ipynb #cell-4
 MAX_LISTED = 16  # vertices whose configurations may all be listed
@@ -57,7 +57,7 @@ class _Tally:
 
     def __init__(self, network: Network, support: Packed) -> None:
         self.network, self.support = network, support
-        self.starts, self.marks = network.starts, None
+        self.starts, self.marks = Layout.of(network).starts, None
         words = support.zero_padded()
         times_on = np.bitwise_count(words).sum(axis=1)
         if times_on.sum() + times_on[network.indices].sum() <= _MAX_MARKS:
@@ -68,7 +68,7 @@ class _Tally:
                 (np.ones_like(i), (vertex[i], 64 * word[i] + bit)),
                 support.shape[::-1],
             )
-            scores = (network.matrix @ states).tocoo()  # those above 0
+            scores = (network.influences @ states).tocoo()  # those above 0
             cells = self.starts[scores.row] + scores.data, scores.col
             self.marks = sp.csr_array(
                 (np.ones(scores.nnz, np.int64), cells),
@@ -108,7 +108,10 @@ def score_law(graph: GraphLike, distribution: Independent) -> np.ndarray:
     """
     network = as_network(graph)
     densities = distribution.densities(network.labels)
-    starts, equal = network.starts, len(np.unique(densities)) == 1
+    starts, equal = (
+        Layout.of(network).starts,
+        len(np.unique(densities)) == 1,
+    )
     law = np.zeros(starts[-1])
     for degree, vertices in _by_degree(network):
         scores = np.arange(degree + 1)
@@ -186,7 +189,7 @@ class Shortcut:
                 packed=True,
                 rng=rng,
             )
-            add_counts(counts, X, Y)
+            counts += count(counts.network, X, Y)
         return counts
 
     def _record(
@@ -210,7 +213,7 @@ class Shortcut:
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray]:
         """For each row of the table, the true state and the flip rate."""
-        starts = self.network.starts
+        starts = Layout.of(self.network).starts
         first_on = starts[:-1] + self.truth.thresholds
         widths = np.diff(starts)
         is_on = np.arange(starts[-1]) >= first_on.repeat(widths)
@@ -232,7 +235,7 @@ class Shortcut:
                 "Only independent bits are drawn vertex by vertex."
             )
         law = score_law(self.network, self.distribution)
-        starts, groups = self.network.starts, []
+        starts, groups = Layout.of(self.network).starts, []
         for degree, vertices in _by_degree(self.network):
             chances = law[starts[vertices] + np.arange(degree + 1)]
             rows = starts[vertices] + np.argsort(chances, kind="stable")

@@ -20,7 +20,9 @@ from ddslearn.engine.checks import (
     check_range,
 )
 from .errors import Interval, Judge
-from ddslearn.experiments.learners import (
+from .marginals import rate_from_marginals
+from .shortcut import Shortcut
+from ddslearn.experiments.training import (
     as_it_draws,
     as_it_steps,
     as_system,
@@ -31,8 +33,6 @@ from ddslearn.experiments.learners import (
     suits_threads,
     train,
 )
-from .marginals import rate_from_marginals
-from .shortcut import Shortcut
 from .trials import run_trials
 from ddslearn.experiments.verdict import (
     Verification,
@@ -40,8 +40,8 @@ from ddslearn.experiments.verdict import (
     verdict_on,
 )
 from ..model.distributions import Distribution, Independent
-from ..model.dynamics import System
-from ..model.labels import PerVertex, noise_rates
+from ..model.system import System
+from ..tables.labels import PerVertex, noise_rates
 from ..thresholds.counts import Counts
 
 # %% ../../nbs/experiments/verify.ipynb #cell-21

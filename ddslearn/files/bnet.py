@@ -12,12 +12,12 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterator
 from numbers import Integral
 
+from ..boolean.boolean_network import BooleanNetwork
 from .text import PathLike, fault, open_text
 from .writing import write_bytes
-from ..juntas.boolean import BooleanNetwork
 from ..juntas.rules import CONSTANTS, NAME, Rule, symbols_of
-from ..model.labels import Labels
-from ..model.system import ThresholdSystem
+from ..model.threshold_system import ThresholdSystem
+from ..tables.labels import Labels
 
 # %% ../../nbs/files/bnet.ipynb #cell-4
 _HEADER = re.compile(

@@ -19,7 +19,7 @@ from .listing import Listing, check_claim
 from .matrices import parse_square
 from .rows import Table
 from .text import PathLike, fault, is_number, keyword, typed
-from ..model.moments import ranks
+from ..tables.times import ranks
 
 # %% ../../nbs/files/edgelists.ipynb #cell-4
 _KIND = r"(?i)%\s*(a?sym|bip)\b|#\s*((?:un)?directed)\b(?! *[:=])"

@@ -24,7 +24,7 @@ from ddslearn.files.text import (
     tidy,
     typed,
 )
-from ..model.labels import Labels
+from ..tables.labels import Labels
 
 # %% ../../nbs/files/matching.ipynb #cell-4
 GAP, BAD = 2, 3

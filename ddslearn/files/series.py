@@ -30,9 +30,9 @@ from ddslearn.files.tables import (
     map_array,
 )
 from .text import PathLike, fault, keyword, open_text, tidy
-from ..model.labels import Labels, label_index
-from ..model.moments import RowError
-from ..model.series import transitions
+from ..tables.labels import Labels, label_index
+from ..tables.series import transitions
+from ..tables.times import RowError
 
 # %% ../../nbs/files/series.ipynb #cell-4
 _ROLES: dict[str, set[str]] = {

@@ -20,7 +20,7 @@ from ddslearn.files.matching import (
 )
 from .rows import Table
 from .text import fault, labels_in
-from ..model.labels import Labels
+from ..tables.labels import Labels
 
 # %% ../../nbs/files/sheets.ipynb #cell-4
 class _Block(NamedTuple):

@@ -22,7 +22,10 @@ from ddslearn.files.text import (
     open_text,
 )
 from ..model.network import GraphLike, as_network
-from ..model.system import ThresholdSystem, check_thresholds
+from ddslearn.model.threshold_system import (
+    ThresholdSystem,
+    check_thresholds,
+)
 
 # %% ../../nbs/files/systems.ipynb #cell-3
 def read_thresholds(path: PathLike, graph: GraphLike) -> ThresholdSystem:

@@ -17,7 +17,7 @@ from .matching import GAP, TIME_TITLES, check_vertices
 from .rows import Table
 from .sheets import Sheet, read_sheet
 from .text import PathLike, fault, keyword, open_text
-from ..model.labels import Labels, label_index
+from ..tables.labels import Labels, label_index
 
 # %% ../../nbs/files/tables.ipynb #cell-4
 def is_array(path: PathLike) -> bool:

@@ -30,9 +30,9 @@ from ddslearn.files.text import (
     fault,
     is_number,
 )
-from ..model.labels import Labels
 from ..model.packed import Packed
-from ..model.snapshots import States, pack_complete
+from ..tables.labels import Labels
+from ..tables.states import States, pack_complete
 
 # %% ../../nbs/files/writing.ipynb #cell-4
 def check_outputs(

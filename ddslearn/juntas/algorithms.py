@@ -13,10 +13,10 @@ import numpy as np
 
 from ..engine.checks import check_range, shown
 from ..engine.jit import inline, kernel
+from ..engine.strata import Features, count_labels, stratify
 from ..engine.threads import parallel, spans
-from .cells import Features, count_labels, stratify
-from ..model.labels import align
 from ..model.network import GraphLike, Network, as_network
+from ..tables.labels import align
 
 # %% ../../nbs/juntas/algorithms.ipynb #cell-6
 @inline
@@ -32,7 +32,7 @@ def _surprise(gap: float, size: int, ones: int, positives: int) -> float:
 def column_graph(graph: GraphLike, features: Features) -> Network:
     """The graph on column numbers, with no directions or self-loops."""
     network, n = as_network(graph), features.words.shape[1]
-    matrix = network.matrix
+    matrix = network.influences
     if features.names is not None:
         order = align(features.names, network.labels, "X").argsort()
         matrix = matrix[order][:, order]
@@ -134,7 +134,7 @@ def find_relevant(
 
     Examples
     --------
-    >>> from ddslearn.juntas.cells import pack_features, pack_labels
+    >>> from ddslearn.engine.strata import pack_features, pack_labels
     >>> field = dds.MarkovField.ising(nx.path_graph(6), 0.5)
     >>> X = field.sample(5000, rng=0)
     >>> label, _ = pack_labels(X[:, 1] & X[:, 4], len(X))

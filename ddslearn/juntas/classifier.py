@@ -20,8 +20,8 @@ from sklearn.utils.validation import (
 )
 
 from ..engine.checks import check_choice, shown
-from .algorithms import find_relevant
-from ddslearn.juntas.cells import (
+from ..engine.parities import BUDGET
+from ddslearn.engine.strata import (
     MAX_VARIABLES,
     Features,
     count_cells,
@@ -30,14 +30,14 @@ from ddslearn.juntas.cells import (
     pack_features,
     pack_labels,
 )
+from .algorithms import find_relevant
 from .evidence import p_value
-from .parities import BUDGET
 from .search import check_limits, search
 from .selection import select_by_tests
-from ..model.labels import align
 from ..model.network import GraphLike
 from ..model.packed import Packed
-from ..model.snapshots import States, pack, pack_complete
+from ..tables.labels import align
+from ..tables.states import States, pack, pack_complete
 
 # %% ../../nbs/juntas/classifier.ipynb #cell-4
 METHODS = ("search", "test", "paper")

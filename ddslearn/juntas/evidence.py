@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import betaln, gammaln, xlogy
 
 from ..engine.jit import kernel
-from ddslearn.juntas.cells import (
+from ddslearn.engine.strata import (
     Features,
     count_labels,
     count_ones,

@@ -17,8 +17,8 @@ from ddslearn.engine.checks import (
     check_count,
     check_range,
 )
-from .cells import MAX_VARIABLES
-from .field import MarkovField
+from ..engine.strata import MAX_VARIABLES
+from ..fields.field import MarkovField
 
 # %% ../../nbs/juntas/problems.ipynb #cell-4
 KINDS = ("majority", "random", "parity")

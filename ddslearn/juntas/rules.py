@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..engine.checks import shown
-from .cells import MAX_VARIABLES
+from ..engine.strata import MAX_VARIABLES
 from ..model.network import frozen
 
 # %% ../../nbs/juntas/rules.ipynb #cell-4

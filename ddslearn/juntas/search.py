@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import bdtrc, rel_entr
 
 from ..engine.checks import check_count, check_range
-from .cells import MAX_VARIABLES, Features, count_cells
+from ..engine.parities import BUDGET, MAX_BUDGET, promising_parities
+from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from .evidence import TOLERANCE, Scored, Scorer
-from .parities import BUDGET, MAX_BUDGET, promising_parities
 
 # %% ../../nbs/juntas/search.ipynb #cell-4
 LOOK_AHEAD = 3  # additions that may be forced before one must pay

@@ -13,11 +13,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..engine.checks import check_range, shown
+from ..engine.strata import Features, stratify
 from ..engine.threads import parallel, spans
+from ..fields.dependency_graph import column_edges
+from ..fields.independence import is_dependent, rough_evidence
 from .algorithms import column_graph
-from .cells import Features, stratify
-from .graph import column_edges
-from .independence import is_dependent, rough_evidence
 from ..model.network import GraphLike
 
 # %% ../../nbs/juntas/selection.ipynb #cell-5
@@ -97,7 +97,7 @@ def _neighbours(
     if graph is None:
         edges, _ = column_edges(features)
     else:
-        matrix = column_graph(graph, features).matrix
+        matrix = column_graph(graph, features).influences
         edges = np.transpose(matrix.nonzero()).tolist()
     neighbours: list[set[int]] = [set() for _ in range(n)]
     for u, v in edges:
@@ -132,7 +132,7 @@ def select_by_tests(
 
     Examples
     --------
-    >>> from ddslearn.juntas.cells import as_mask, pack_features
+    >>> from ddslearn.engine.strata import as_mask, pack_features
     >>> field = dds.MarkovField.ising(nx.path_graph(6), 0.5)
     >>> X = field.sample(1000, rng=0)
     >>> data = pack_features(X), as_mask(X[:, 1] & X[:, 4])

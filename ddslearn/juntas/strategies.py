@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ..engine.checks import check_count
-from .field import MarkovField
+from ..fields.field import MarkovField
 
 # %% ../../nbs/juntas/strategies.ipynb #cell-3
 @st.composite

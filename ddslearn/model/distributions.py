@@ -13,16 +13,16 @@ from numpy.typing import ArrayLike
 
 from ..engine.checks import Seed, check_count
 from ..engine.coins import flip_bits
+from ..engine.gather import take_rows
 from ..engine.jit import kernel
-from ddslearn.model.labels import (
+from .packed import Packed
+from ddslearn.tables.labels import (
     Labels,
     PerVertex,
     as_floats,
     vertex_rates,
 )
-from .packed import Packed
-from .rows import take_rows
-from .snapshots import States, pack, pack_complete
+from ..tables.states import States, pack, pack_complete
 
 # %% ../../nbs/model/distributions.ipynb #cell-3
 class Distribution(Protocol):

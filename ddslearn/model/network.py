@@ -16,7 +16,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..engine.threads import spans
-from .labels import Labels, locate
+from ..tables.labels import Labels, locate
 
 # A networkx graph, a SciPy sparse matrix or a Network.
 GraphLike: TypeAlias = Any
@@ -25,7 +25,7 @@ GraphLike: TypeAlias = Any
 def _influences(graph: GraphLike) -> tuple[Labels, sp.csr_array]:
     """Labels, and a new matrix whose row v marks what influences v."""
     if isinstance(graph, Network):
-        return graph.labels, graph.matrix
+        return graph.labels, graph.influences
     if isinstance(graph, nx.Graph):
         labels = tuple(graph)
         if isinstance(graph, nx.DiGraph):
@@ -104,6 +104,11 @@ class Network:
 
     @property
     def matrix(self) -> sp.csr_array:
+        """A new Boolean adjacency matrix: [u, v] means u influences v."""
+        return self.influences.T.tocsr()
+
+    @property
+    def influences(self) -> sp.csr_array:
         """A new Boolean matrix whose row v marks what influences v."""
         marks, shape = np.ones(len(self.indices), bool), (len(self),) * 2
         parts = marks, self.indices, self.indptr
@@ -126,15 +131,9 @@ class Network:
         return frozen(np.cumsum(np.r_[0, costs]), np.int64)
 
     @functools.cached_property
-    def starts(self) -> np.ndarray:
-        """Where each vertex starts, and the last ends, in a table with a
-        row for each threshold from 0 to its degree + 1."""
-        return frozen(self.indptr + 2 * np.arange(len(self) + 1), np.int64)
-
-    @functools.cached_property
     def audiences(self) -> tuple[np.ndarray, np.ndarray]:
         """`indptr` and `indices` of the lists of whom each influences."""
-        matrix = self.matrix.T.tocsr()
+        matrix = self.matrix
         return frozen(matrix.indptr, np.int64), frozen(
             matrix.indices, np.int32
         )

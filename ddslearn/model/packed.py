@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from ..engine.checks import check_count
+from ..engine.gather import take_rows
 from ..engine.lanes import TILE, WORDS, empty_words, tile_count
 from ..engine.threads import parallel, spans
 from ..engine.transpose import unpack_bytes
-from .labels import Labels, as_labels
-from .rows import take_rows
+from ..tables.labels import Labels, as_labels
 
 # %% ../../nbs/model/packed.ipynb #cell-4
 def _checked(words: Any, size: int, name: str) -> np.ndarray:

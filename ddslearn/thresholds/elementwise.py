@@ -17,14 +17,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..engine.checks import Seed
 from ..engine.jit import kernel
-from ..model.labels import Labels, PerVertex, locate, noise_rates
-from ..model.snapshots import States
-from ddslearn.thresholds.label_tables import (
+from ddslearn.tables.categories import (
     GAP,
     as_inputs,
     as_labels,
     check_labels,
 )
+from ..tables.labels import Labels, PerVertex, locate, noise_rates
+from ..tables.states import States
 
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-6
 # Maps a table of inputs to a table of labels, with the same shape.

@@ -16,21 +16,23 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..engine.checks import shown
-from ..model.labels import locate, per_vertex
 from ..model.network import GraphLike, Network, as_network
-from ..model.snapshots import States
-from ..model.system import ThresholdSystem, check_thresholds
-from .certificate import ambiguity_bound
-from .counting import count
-from .counts import Counts
-from .misfit import fits
-from ddslearn.thresholds.summary import (
+from ddslearn.model.threshold_system import (
+    ThresholdSystem,
+    check_thresholds,
+)
+from ..tables.labels import locate, per_vertex
+from ..tables.states import States
+from .counts import Counts, count
+from ddslearn.thresholds.estimate import (
     flip_rates,
     summarise,
     threshold_ranges,
     vertex_level,
     wrong_and_seen,
 )
+from .inference.certificate import ambiguity_bound
+from .inference.misfit import fits
 
 Known: TypeAlias = Mapping[Hashable, int] | pd.Series | None
 
@@ -92,9 +94,7 @@ class ThresholdLearner(BaseEstimator, ABC):
         counts = count(self.graph, X, Y)
         if counts.network != self.counts_.network:
             raise ValueError("The graph has changed since the last fit.")
-        counts.table += self.counts_.table
-        counts.size += self.counts_.size
-        return self.fit_counts(counts)
+        return self.fit_counts(self.counts_ + counts)
 
     def fit_counts(self, counts: Counts) -> Self:
         """Learn from a table of counts, on the table's own network."""

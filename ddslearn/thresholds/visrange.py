@@ -13,8 +13,8 @@ import numpy as np
 from ..engine.checks import check_count
 from ..engine.jit import kernel
 from .counts import Counts
-from .duel import check_goal, finite_size
-from .theorem_3_2 import degree_bound
+from .theory.duel import check_goal, finite_size
+from .theory.theorem_3_2 import degree_bound
 from .visscore import VotingLearner, vote_cost
 
 # %% ../../nbs/thresholds/visrange.ipynb #cell-6

@@ -15,13 +15,17 @@ from ..engine.checks import check_count, check_range
 from ..engine.jit import kernel
 from ..model.network import GraphLike
 from .counts import Counts
-from .duel import check_goal, check_noise, finite_size
 from ddslearn.thresholds.learner import (
     Known,
     ThresholdLearner,
     known_thresholds,
 )
-from .theorem_3_2 import degree_bound
+from ddslearn.thresholds.theory.duel import (
+    check_goal,
+    check_noise,
+    finite_size,
+)
+from .theory.theorem_3_2 import degree_bound
 
 # %% ../../nbs/thresholds/visscore.ipynb #cell-6
 class VotingLearner(ThresholdLearner):
