@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import ddslearn as dds
 from ddslearn.strategies import seeded
+from ddslearn.thresholds import counts
 from ddslearn.thresholds import distributed as blocks
 
 da = pytest.importorskip("dask.array")
@@ -74,14 +75,14 @@ def test_a_dask_frame_is_matched_by_label(dtype):
 
 
 def test_no_task_holds_all_rows_and_each_block_is_read_once(monkeypatch):
-    heights, reads = [], []
+    heights, reads, in_memory = [], [], counts._count_in_memory
 
     def count(network, before, after):
         heights.append(len(before))
-        return dds.count(network, before, after)
+        return in_memory(network, before, after)
 
     monkeypatch.setattr(blocks, "_BAND_STATES", 15 * 600)
-    monkeypatch.setattr(blocks, "count", count)
+    monkeypatch.setattr(counts, "_count_in_memory", count)
     source = da.from_array(X + 2 * Y, (-1, 5))
     both = source.map_blocks(lambda block: reads.append(1) or block, meta=X[:0])
     assert dds.count(NETWORK, both % 2, both // 2) == COUNTS

@@ -59,7 +59,7 @@ network = dds.Network(sp.csr_array(np.triu(np.ones((70, 70)), 1)))  # degrees 0 
 size = 24 * 512 + 700  # more than one batch
 for density in 0, 0.03, 0.5, 1, rng.random((size, 1)):
     X, Y = rng.random((2, size, 70)) < density
-    cells = 2 * (Layout.of(network).starts[:-1] + X.astype(int) @ network.matrix) + Y
+    cells = 2 * (dds.Counts(network).starts[:-1] + X.astype(int) @ network.matrix) + Y
     x, y = dds.pack(X), dds.pack(Y)
     x.words[:, -1] = y.words[:, -1] = 2**64 - 1  # past the last snapshot
     table = dds.count(network, x, y).table.ravel()
