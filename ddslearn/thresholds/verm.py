@@ -36,6 +36,8 @@ class VERM(ThresholdLearner):
     [1, 2, 0]
     """
 
+    vertexwise = True  # a threshold depends on its vertex's counts alone
+
     def __init__(
         self,
         graph: GraphLike,

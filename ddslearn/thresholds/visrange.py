@@ -68,6 +68,8 @@ class VisRange(VotingLearner):
     [1, 2, 0]
     """
 
+    vertexwise = True  # a threshold depends on its vertex's counts alone
+
     def choose(self, counts: Counts) -> np.ndarray:
         cutoffs = self.cutoffs(counts)
         thresholds = np.zeros(len(cutoffs), np.int64)

@@ -101,6 +101,8 @@ class VisScore(VotingLearner):
     [1, 2, 0]
     """
 
+    vertexwise = True  # a threshold depends on its vertex's counts alone
+
     def choose(self, counts: Counts) -> np.ndarray:
         parts = degree_bound(counts.network.max_degree)
         cutoffs = self.cutoffs(counts, parts)
