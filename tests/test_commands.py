@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import ddslearn as dds
-from ddslearn.cli import fit
 from ddslearn.cli.main import main
 from ddslearn.files import writing
 
@@ -59,18 +58,6 @@ def test_fit_recovers_what_simulate_wrote(run, kind):
     out, err = run(f"fit ties.csv out/before.{kind} out/after.{kind}")
     assert out.startswith("vertex,threshold,low,high,noise,observed,fits\n")
     assert thresholds(out) == truth("out") and "'=1+1" in out and "2,000 pairs" in err
-
-
-def test_a_second_process_gives_the_same_table_and_the_same_errors(run, monkeypatch):
-    alone = run(FIT).out
-    monkeypatch.setattr(fit, "_LARGE", 0)
-    monkeypatch.setattr(fit, "thread_count", lambda: 2)
-    with fit._reader("after.csv") as pool:
-        assert pool is not None
-    assert run(FIT).out == alone
-    with open("after.csv", "a", encoding="utf-8") as stream:
-        stream.write("0,1,7,0\n")
-    assert "after.csv, line 2002" in run(FIT, 2).err
 
 
 @pytest.mark.parametrize("learner", ["verm --ties lowest", "noisy-input", "visscore", "visrange"])
@@ -201,10 +188,7 @@ def test_the_demo_learns_the_real_networks(data, run):
 
 
 def test_a_real_process_reads_a_pipe_and_prints_utf8_in_any_locale(run):
-    launch = (
-        "import sys; from ddslearn.cli.main import main; "
-        "sys.exit(main() or 'sklearn' in sys.modules and 'scikit-learn slows the command')"
-    )
+    launch = "import sys; from ddslearn.cli.main import main; sys.exit(main())"
     words = FIT.replace("after.csv", "/dev/stdin").split()
     home = str(Path(dds.__file__).parent.parent)
     done = subprocess.run(

@@ -7,12 +7,7 @@ __all__ = ['LEARNERS', 'configure', 'run']
 
 # %% ../../nbs/cli/fit.ipynb #cell-2
 import argparse
-import contextlib
-import importlib
-import os
 import re
-import signal
-from collections.abc import Iterator
 from typing import Any
 
 import ddslearn
@@ -23,7 +18,6 @@ from ddslearn.cli.options import (
     save_figure,
     say,
 )
-from ..engine.threads import thread_count
 
 # %% ../../nbs/cli/fit.ipynb #cell-9
 # Each learner's class, and the option that only it takes.
@@ -109,51 +103,8 @@ def _choose(
         raise ValueError(f"{flag} does not apply to --learner {chosen}.")
     return name, given
 
-
-def _learn(
-    name: str, given: dict[str, Any], counts: Any, alpha: float
-) -> tuple[Any, float | None]:
-    """The table, and the rate at which inputs are misread, if any."""
-    from ddslearn.thresholds.estimate import summarise
-
-    if name == "VERM":  # without the class, and so without scikit-learn
-        return summarise(counts, counts.best(**given), alpha), None
-    model = getattr(ddslearn, name)(counts.network, **given)
-    model.fit_counts(counts)
-    return model.summary(alpha), getattr(model, "input_noise_", None)
-
 # %% ../../nbs/cli/fit.ipynb #cell-14
-_LARGE = 1 << 24  # bytes
-
-
-@contextlib.contextmanager
-def _reader(after: str) -> Iterator[Any]:
-    """A pool of one process, or None if `after` would not repay it."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    large = os.path.isfile(after) and os.path.getsize(after) > _LARGE
-    if not large or after.lower().endswith(".npy") or thread_count() == 1:
-        yield None
-        return
-    quiet_on_interrupt = signal.signal, (signal.SIGINT, signal.SIG_DFL)
-    with ProcessPoolExecutor(
-        1, get_context("spawn"), *quiet_on_interrupt
-    ) as pool:
-        pool.submit(_load_reader)
-        try:
-            yield pool
-        except BrokenExecutor:
-            raise OSError(
-                f"The process reading {after} was killed."
-            ) from None
-
-
-def _load_reader() -> None:
-    importlib.import_module("ddslearn.files.tables")
-
-# %% ../../nbs/cli/fit.ipynb #cell-16
-def _count(options: argparse.Namespace, series: bool, pool: Any) -> Any:
+def _count(options: argparse.Namespace, series: bool) -> Any:
     from ddslearn.files.tables import read_pairs
     from ddslearn.model.network import Network
     from ddslearn.thresholds.counts import count
@@ -170,11 +121,7 @@ def _count(options: argparse.Namespace, series: bool, pool: Any) -> Any:
             for f in files
         ]
     else:
-        pairs = [
-            read_pairs(
-                files[0], files[1], labels, isolated=isolated, pool=pool
-            )
-        ]
+        pairs = [read_pairs(files[0], files[1], labels, isolated=isolated)]
     for X, _ in pairs:
         graph.add_nodes_from(getattr(X, "columns", ()))
     network = Network(graph, options.closed)
@@ -213,17 +160,12 @@ def _comment(table: Any, misread: float | None) -> None:
             "the inputs are noisy too, use --learner noisy-input."
         )
 
-# %% ../../nbs/cli/fit.ipynb #cell-20
+# %% ../../nbs/cli/fit.ipynb #0bb37771
 def run(options: argparse.Namespace) -> None:
-    series = options.series or len(options.files) == 1
-    with _reader("" if series else options.files[1]) as pool:
-        _fit(options, series, pool)
-
-
-def _fit(options: argparse.Namespace, series: bool, pool: Any) -> None:
     from ddslearn.engine.checks import check_range
     from ddslearn.files.writing import check_outputs, write_table
 
+    series = options.series or len(options.files) == 1
     if not series and len(options.files) > 2:
         raise ValueError("Give BEFORE and AFTER, or else pass --series.")
     if not series and options.step is not None:
@@ -233,15 +175,13 @@ def _fit(options: argparse.Namespace, series: bool, pool: Any) -> None:
     check_outputs([options.output, options.plot], inputs, options.force)
     name, given = _choose(options, series)
 
-    counts = _count(options, series, pool)
+    counts = _count(options, series)
     if not counts.observed.any():
         raise ValueError("Gaps leave no observation of any vertex.")
-    table, misread = _learn(name, given, counts, options.alpha)
+    model = getattr(ddslearn, name)(counts.network, **given)
+    table = model.fit_counts(counts).summary(options.alpha)
     if options.plot:
-        system = ddslearn.ThresholdSystem(
-            counts.network, table["threshold"].to_numpy()
-        )
-        save_figure(ddslearn.plots.thresholds(system), options.plot)
+        save_figure(ddslearn.plots.thresholds(model.system_), options.plot)
     write_table(table.round({"noise": 4}), options.output)
     if series and not options.series:  # in case AFTER was forgotten
         say(f"Took {options.files[0]} as a time series.")
@@ -249,4 +189,4 @@ def _fit(options: argparse.Namespace, series: bool, pool: Any) -> None:
         f"Learned {len(table):,} thresholds from {counts.size:,} "
         f"pairs of snapshots with {name}."
     )
-    _comment(table, misread)
+    _comment(table, getattr(model, "input_noise_", None))

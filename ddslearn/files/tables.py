@@ -172,8 +172,8 @@ def read_pairs(
 ) -> tuple[Any, Any]:
     """Read configurations and their successors, matched row by row.
 
-    The files and the options are as for `read_snapshots`. A `pool` of
-    processes, if given, reads `after` while this one reads `before`.
+    The files and the options are as for `read_snapshots`. A `pool`, if
+    given, reads `after` while the caller reads `before`.
     """
     later = pool.submit(_read, after, labels, isolated) if pool else None
     X = _read(before, labels, isolated)
