@@ -102,7 +102,6 @@ def contests(folder: Path) -> Iterator[Contest]:
     yield from snapshots(folder, len(graph))
     yield long_series(folder)
     graphs[f"{name} with names"] = nx.relabel_nodes(graph, "person-{}".format)
-    graphs["karate club"] = nx.karate_club_graph()
     for name, graph in graphs.items():
         yield edge_list(folder, name, graph)
 

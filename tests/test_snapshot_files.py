@@ -13,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ddslearn as dds
-from ddslearn.files.rows import Table
 from ddslearn.files.series import read_transitions
 from ddslearn.files.systems import read_thresholds
 from ddslearn.files.tables import read_pairs
@@ -289,8 +288,7 @@ def test_a_long_file_of_several_blocks_keeps_its_rows_and_lines(save):
 
 @pytest.mark.parametrize("size", [1, 1 << 20])
 def test_a_late_cell_too_many_is_named_wherever_a_block_starts(save, monkeypatch, size):
-    blocks = Table.blocks
-    monkeypatch.setattr(Table, "blocks", lambda self, start, _: blocks(self, start, size))
+    monkeypatch.setattr("ddslearn.files.rows._BLOCK", size)
     text = "time,vertex,state\n" + "".join(f"{t},a,1\n" for t in range(50))
     assert len(read_transitions(save(text + "50,a,1,\n"), ["a"])[0]) == 50
     for extra, cause in ((",x", "'x' is one cell too many"), (",x,y", "too many cells")):

@@ -6,7 +6,6 @@
 __all__ = ['Columns', 'each', 'read_columns', 'read_titled']
 
 # %% ../../nbs/files/columns.ipynb #cell-2
-import contextlib
 import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..engine.threads import parallel
 from .rows import Table
 from .text import PathLike, fault, labels_in
 
@@ -49,62 +47,14 @@ def each(
     return np.fromiter(map(function, spellings), dtype).take(column.codes)
 
 # %% ../../nbs/files/columns.ipynb #cell-5
-def _spellings(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """The number of each cell among the distinct ones, and those.
-
-    Raises OverflowError if a cell fills its bytes, and so may have more.
-    """
-    if cells.dtype == object:
-        codes, distinct = pd.factorize(cells, size_hint=1024)
-        return codes, distinct.tolist()
-    codes, distinct = pd.factorize(cells.view("u8"), size_hint=1024)
-    if distinct.view("u1")[7::8].any():
-        raise OverflowError
-    return codes, list(map(bytes.decode, distinct.view("S8").tolist()))
-
-
-def _parse(text: str, mark: str, kinds: list[str]) -> list[np.ndarray]:
-    frame = pd.read_csv(
-        # If the first row were too long, pandas would make it an index.
-        io.BytesIO(b"\n" + text.encode()),
-        sep=mark.strip(" ") or r"\s+",
-        names=range(len(kinds)),
-        # As text, since "category" may read 007 as 7.
-        dtype=dict(enumerate(map(np.dtype, kinds))),
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        low_memory=False,
-    )
-    return [np.asarray(frame[j], kind)[1:] for j, kind in enumerate(kinds)]
-
-
-def _categorical(parts: tuple[np.ndarray, ...]) -> pd.Categorical:
-    codes, spellings = _spellings(np.concatenate(parts))
-    if (labels := labels_in(spellings)) != spellings:
-        # A line break may come of a stray quotation mark, so it stays.
-        pairs = zip(spellings, labels, strict=True)
-        labels = [x if "\n" in x.strip() else label for x, label in pairs]
-        merged, spellings = _spellings(np.array(labels, object))
-        codes = merged[codes]
-    categories = pd.Index(spellings, object)
-    return pd.Categorical.from_codes(codes, categories, validate=False)
-
-# %% ../../nbs/files/columns.ipynb #cell-7
-_EMPTY = pd.Index([""], object)
-
-
-def _parse_all(
-    blocks: list[str], mark: str, kinds: list[str]
-) -> list[pd.Categorical]:
-    parsed = parallel(lambda text: _parse(text, mark, kinds), blocks)
-    columns = list(zip(*parsed, strict=True))
-    try:
-        if len(blocks) == 1:  # too little to be worth a thread
-            return list(map(_categorical, columns))
-        return parallel(_categorical, columns)
-    except OverflowError:
-        return _parse_all(blocks, mark, ["O"] * len(kinds))
+def _categorical(cells: np.ndarray) -> pd.Categorical:
+    codes, spellings = pd.factorize(cells)
+    pairs = zip(spellings, labels_in(spellings.tolist()), strict=True)
+    # A line break stays, as the sign of a stray quotation mark.
+    labels = [x if "\n" in x.strip() else label for x, label in pairs]
+    merged, distinct = pd.factorize(np.array(labels, object))
+    categories = pd.Index(distinct, object)
+    return pd.Categorical.from_codes(merged[codes], categories)
 
 
 def read_columns(table: Table, start: int) -> Columns:
@@ -113,30 +63,27 @@ def read_columns(table: Table, start: int) -> Columns:
     There is a column to spare, and a cell that a row lacks is empty.
     """
     width = max(2, *(len(cells) for _, cells in table.head)) + 1
-    long = {
-        j
-        for line, cells in table.head
-        for j, cell in enumerate(cells)
-        if line >= start and len(cell.encode()) >= 8
-    }
-    kinds = ["O" if j in long else "S8" for j in range(width)]
-    blocks = list(table.blocks(start, 1 << 20)) or [""]
-    for used in (kinds[:-1], kinds):  # the spare is seldom needed
-        with contextlib.suppress(pd.errors.ParserError):
-            cells = _parse_all(blocks, table.delimiter, used)
-            break
-    else:
-        rows = table.rows("".join(blocks), start)
+    text = "".join(table.blocks(start))
+    try:
+        frame = pd.read_csv(
+            # pandas would make an index of a first row that is too long.
+            io.BytesIO(b"\n" + text.encode()),
+            sep=table.delimiter.strip(" ") or r"\s+",
+            names=range(width),
+            dtype=object,  # since "category" may read 007 as 7
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError:
+        rows = table.rows(text, start)
         line = next((number for number, row in rows if row[width:]), None)
-        raise fault(table.path, line, "too many cells")
+        raise fault(table.path, line, "too many cells") from None
+    cells = [_categorical(frame[j].to_numpy()[1:]) for j in range(width)]
     filled = np.any([column != "" for column in cells], axis=0)
-    if len(cells) < width:
-        empty = np.zeros(len(filled), np.int8)
-        cells.append(pd.Categorical.from_codes(empty, _EMPTY))
-    every = Columns(
-        table.path, np.arange(start, start + len(filled)), cells
-    )
-    return every if filled.all() else every.take(filled)
+    lines = np.arange(start, start + len(filled))
+    return Columns(table.path, lines, cells).take(filled)
 
 # %% ../../nbs/files/columns.ipynb #cell-11
 def read_titled(table: Table, line: int, width: int) -> Columns:

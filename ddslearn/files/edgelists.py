@@ -19,7 +19,6 @@ from .listing import Listing, check_claim
 from .matrices import parse_square
 from .rows import Table
 from .text import PathLike, fault, is_number, keyword, typed
-from ..tables.times import ranks
 
 # %% ../../nbs/files/edgelists.ipynb #cell-4
 _KIND = r"(?i)%\s*(a?sym|bip)\b|#\s*((?:un)?directed)\b(?! *[:=])"
@@ -38,8 +37,6 @@ class _Comments(NamedTuple):
 
 def _take_comments(path: PathLike, text: str) -> tuple[str, _Comments]:
     """The text with its comments blanked out, and what they say."""
-    if not any(mark in text for mark in "#%{"):
-        return text, _Comments("", 0, False, {})
     pieces = re.split(r"\n[ \t]*([#%].*)", "\n" + text)
     number, kind, size, backwards, tags = 0, "", 0, False, {}
     for above, line in zip(pieces[:-1:2], pieces[1::2], strict=True):
@@ -55,12 +52,9 @@ def _take_comments(path: PathLike, text: str) -> tuple[str, _Comments]:
         elif kind and (said := re.match(r"%\s*\d+\s+(\d{1,99})\s", line)):
             size = check_claim(path, number, int(said[1]))
     text = "\n".join(pieces[::2])[1:]
-    # networkx's attributes may follow an edge, and a remark its numbers.
+    # Drop what may trail an edge: networkx's {attributes}, or a # remark.
     text = re.sub(r"(?m)\{(?<=\s\{)('.*)?\}$", "", text)
-    if "# " in text:
-        text = re.sub(
-            r"(?m)^([ \t]*\d+[ \t]+\d[-\d. \t]*)# .*", r"\1", text
-        )
+    text = re.sub(r"(?m)^([ \t]*\d+[ \t]+\d[-\d. \t]*)# .*", r"\1", text)
     return text, _Comments(kind, size, backwards, tags)
 
 # %% ../../nbs/files/edgelists.ipynb #cell-6
@@ -101,7 +95,8 @@ def _check_long(table: Table, edges: EdgeRows) -> None:
     )
     for j in range(max(2, len(edges.titles)), len(rows.cells)):
         wrong = rows.cells[j] != ""
-        # With no header there may be a weight and a time, or remarks.
+        # With no header, an extra cell may be a number (a weight or a
+        # time), or part of a delimited column that every row fills.
         if not edges.titles and not (spaces and j > 3):
             if wrong.all() and not spaces:
                 continue
@@ -125,11 +120,12 @@ def _number_ends(
     names = np.concatenate([left, right])[seen]
     named = names != ""
     labels = typed(names[named].tolist())
-    whole = bool(labels) and isinstance(labels[0], int)
-    every = [*labels, *range(1, whole * comments.size + 1)]
-    found, vertices = pd.factorize(
-        pd.Index(every) if whole else names[named], sort=whole
-    )
+    if labels and isinstance(labels[0], int):
+        # A KONECT header also counts the vertices that have no edge.
+        every = pd.Index([*labels, *range(1, comments.size + 1)])
+        found, vertices = pd.factorize(every, sort=True)
+    else:
+        found, vertices = pd.factorize(names[named])
     position = np.full(len(names), -1)
     position[named] = found[: len(labels)]
     return vertices.tolist(), position[order].reshape(-1, 2)
@@ -158,10 +154,6 @@ def _parse_table(
             directed = bool(arcs.any())
     return Listing(vertices, pairs[np.minimum(*pairs.T) >= 0], directed)
 
-# %% ../../nbs/files/edgelists.ipynb #cell-12
-_NUMBER = "(?:[1-9][0-9]{0,17}|0)"
-_OTHER_LINE = re.compile(rf"\n(?!{_NUMBER}[ \t,]{_NUMBER} ?\n|\n|\Z)")
-
 
 def parse_edge_list(
     path: PathLike,
@@ -171,17 +163,6 @@ def parse_edge_list(
 ) -> Listing:
     """The graph in a SNAP, KONECT or CSV edge list, or a square table."""
     text, comments = _take_comments(path, text)
-    if (
-        text.strip()
-        and not (header or columns or comments.tags or comments.backwards)
-        and comments.kind != "bip"
-        and not _OTHER_LINE.search(f"\n{text}\n")
-    ):
-        ends = np.fromstring(text.replace(",", " "), np.int64, sep=" ")
-        claimed = np.arange(1, comments.size + 1)
-        positions, vertices = ranks(np.concatenate([ends, claimed]))
-        pairs = positions[: len(ends)].reshape(-1, 2)
-        return Listing(vertices.tolist(), pairs, comments.directed)
     konect = comments.kind in ("sym", "asym", "bip")
     table = Table(path, text, " " if konect else "")
     square = None if columns else parse_square(table, text)

@@ -52,7 +52,8 @@ def _titled_ends(
             continue
         ends = [titles.index(title) for title in pair]
         one, two = (_uses(rows, ends, table.head[i][1][j]) for j in ends)
-        kin = pair[0][:-1] + r"(0|[3-9]|\d\d+)"  # node3, after node2
+        # node1 and node2 are labels if the file also has, say, node3.
+        kin = pair[0][:-1] + r"(0|[3-9]|\d\d+)"
         has_kin = any(re.fullmatch(kin, word) for word in words)
         if columns or ((one == two).all() and not has_kin):
             return i + 1, ends
@@ -98,7 +99,7 @@ def _continues(pair: list[str], labels: set[str]) -> bool:
 def _looks_like_header(
     cells: list[str], below: list[list[str]], labels: set[str]
 ) -> bool | None:
-    """Whether a row does, above some rows and labels. None is doubt."""
+    """Whether `cells` is a header for the rows below; None if unclear."""
     pair = list(filter(None, cells))[:2]
     nouns = all(_NOUN.fullmatch(keyword(cell)) for cell in pair)
     if all(map(is_number, pair)):  # pandas titles its columns 0 and 1
@@ -124,7 +125,7 @@ def _count_headings(
 ) -> int:
     """How many of the first rows are titles or the header."""
     head = [cells for _, cells in table.head]
-    found = False  # a header, after which only evidence drops a row
+    found = False  # a header; a doubtful row below it is an edge
     for i, cells in enumerate(head):
         pair = list(filter(None, cells))[:2]
         if len(pair) < 2 and not found:  # a title
@@ -160,12 +161,17 @@ _NOT_ENDS |= ROW_TITLES - {"id"}
 
 
 def _third_may_be_an_end(values: list[set[str]], counting: bool) -> bool:
-    """Going by the cells of each column, and whether the first counts."""
+    """Whether the third column may hold an end of each edge.
+
+    `values` has the distinct cells of each column, and `counting` says
+    that the first column only numbers the rows.
+    """
     one, two, three = values[:3]
     if names := {x for x in three if x and not is_number(x)}:
         if 2 * len(names & (one | two)) >= len(names):
             return True
-        counting = not one & two  # it names the rows in its own way
+        # A first column that shares no label may hold the rows' ids.
+        counting = not one & two
     return counting and "" not in three and bool(two & three)
 
 
@@ -173,10 +179,9 @@ def _untitled_ends(
     titles: list[str], rows: Columns, delimiter: str
 ) -> list[int]:
     """The columns of the two ends, if no familiar titles mark them."""
-    if not titles and (rows.cells[2] == "").all():
-        return [0, 1]
     values = [set(column.unique().tolist()) for column in rows.cells]
     n = len(rows.lines)
+    # Three columns that are mostly 0 and 1 suggest an unlabelled matrix.
     if n > 2 and sum(2 * len(x & {"0", "1"}) > len(x) for x in values) > 2:
         cause = (
             "this is not an edge list, and an adjacency matrix needs the "
@@ -241,6 +246,6 @@ def find_edges(
     ):  # R gives its row numbers no title
         titles, ends = ["", *titles], [j + 1 for j in ends]
     if not titled and len(titles) != len(table.head[-1][1]):
-        titles = []  # it was the table's title
+        titles = []  # that row was a caption, not a header
     ends = ends or _untitled_ends(titles, rows, table.delimiter)
     return EdgeRows(rows, titles, ends)

@@ -52,21 +52,9 @@ def to_graph(
         directed = bool(declared) and not _is_mutual(edges, n)
     elif directed and declared is False:
         edges = np.vstack([edges, edges[:, ::-1]])
-    starts, ends = edges.T[::-1] if reverse else edges.T
-
-    graph: Any = nx.DiGraph() if directed else nx.Graph()
     labels = np.fromiter(listing.vertices, object, n)
-
-    def fill(table: dict[Hashable, Any]) -> np.ndarray:
-        """Give each vertex an empty dictionary."""
-        rows: list[Any] = [{} for _ in range(n)]
-        table.update(zip(listing.vertices, rows, strict=True))
-        return np.fromiter(rows, object, n)
-
-    fill(graph._node)
-    forward = fill(graph._adj)
-    backward = fill(graph._pred) if directed else forward
-    records = labels[starts], labels[ends], forward[starts], backward[ends]
-    for u, v, from_u, to_v in zip(*records, strict=True):
-        from_u[v] = to_v[u] = {}  # no attributes
+    starts, ends = labels[edges.T[::-1] if reverse else edges.T]
+    graph: nx.Graph = nx.DiGraph() if directed else nx.Graph()
+    graph.add_nodes_from(labels)
+    graph.add_edges_from(zip(starts, ends, strict=True))
     return graph

@@ -38,6 +38,7 @@ def _top(table: Table) -> tuple[int, list[str]] | None:
         names = list(filter(None, titles[corner:]))
         # Three edges with weights can look like a matrix of two.
         wide = len(set(names)) == len(names) > 1 + bool(titles[0])
+        # The head may hold only a few of a large matrix's rows.
         tall = len(set(side)) == len(side) >= min(len(names), 5)
         if wide and tall and set(side) <= set(names):
             return line, names

@@ -18,6 +18,7 @@ from .text import PathLike, fault, labels_in
 Row: TypeAlias = tuple[int, list[str]]  # a line number, and its cells
 
 # %% ../../nbs/files/rows.ipynb #cell-4
+_LONG = 1000  # characters: enough of a line to show its delimiter
 _NO_DELIMITER = re.compile(
     r'"[^"]*"'  # quoted text
     r"|(?<=[;\t])-?\d+,\d"  # a decimal comma
@@ -27,7 +28,7 @@ _NO_DELIMITER = re.compile(
 
 def _delimiter(lines: list[str]) -> str:
     bare = [
-        _NO_DELIMITER.sub("x", line[:999]).strip()
+        _NO_DELIMITER.sub("x", line[:_LONG]).strip()
         for line in lines
         if line.strip() and not line.startswith(("# ", "% "))
     ]
@@ -39,6 +40,7 @@ def _delimiter(lines: list[str]) -> str:
 
 # %% ../../nbs/files/rows.ipynb #cell-7
 _HEAD = 40  # lines with text, among which the header must be
+_BLOCK = 1 << 18  # characters, so that a block fits a core's cache
 
 
 class Table:
@@ -53,8 +55,9 @@ class Table:
         room = _HEAD
         while room > 0 and (line := self._stream.readline()):
             self._first.append(line)
-            if line.strip(" \t\n,;"):  # a long line is slow to look at
-                room -= 1 if len(line) < 1000 else 4
+            if line.strip(" \t\n,;"):
+                # Ten long rows say as much as forty, and cost less.
+                room -= 1 if len(line) < _LONG else 4
         self.delimiter = delimiter or _delimiter(self._first)
         self._rows = list(self._split(self._first, 1))
         self.head = [row for row in self._rows if any(row[1])]
@@ -66,14 +69,14 @@ class Table:
         later = (number for number, _ in self._rows if number > line)
         return next(later, len(self._first) + 1)
 
-    def blocks(self, start: int, size: int) -> Iterator[str]:
+    def blocks(self, start: int) -> Iterator[str]:
         """The text from line `start` on, in blocks of whole rows.
 
-        Each has about `size` characters. Call this only once.
+        It consumes the stream, so call it only once.
         """
         text = "".join(self._first[start - 1 :])
-        while text := text + (more := self._read(max(size, len(text)))):
-            if not more or '"' not in text or text.count('"') % 2 == 0:
+        while text := text + (more := self._read(max(_BLOCK, len(text)))):
+            if not more or text.count('"') % 2 == 0:  # no open quotation
                 yield text if text[-1] == "\n" else text + "\n"
                 text = ""
 
@@ -81,7 +84,7 @@ class Table:
         """The rows in some text, whose first line is number `start`."""
         lines = chain(io.StringIO(text), "\n")
         *rows, (number, cells) = self._split(lines, start)
-        if cells:  # the extra, empty line has been swallowed
+        if cells:  # an open quotation has swallowed the added empty line
             raise fault(self.path, number, "a quotation is never closed")
         return rows
 

@@ -169,7 +169,7 @@ def _long_frame(
     known = by_text(labels, names.categories)
     meant = label_index([known.get(x, x) for x in names.categories])
     vertices = pd.Categorical.from_codes(names.codes, meant)
-    first = np.zeros(len(meant), int)  # line of each; 0 if it has none
+    first = np.zeros(len(meant), int)  # each vertex's first line, or 0
     first[names.codes[::-1]] = rows.lines[::-1]
     found = {v: at for v, at in zip(meant, first, strict=True) if at}
     check_vertices(path, found, labels, isolated)

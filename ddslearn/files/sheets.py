@@ -96,17 +96,15 @@ def _by_spellings(
     }
     if not filled:
         return None
-    digits = len(text) == 2 * len(filled) * len(header.titles)
     try:
         cells = np.loadtxt(
             filled.values(),
-            "S2" if digits else "S8",
+            "S8",
             comments=None,
             delimiter=table.delimiter.strip(" ") or None,
             converters=dict.fromkeys(header.others, set_aside),
             quotechar='"',
             ndmin=2,
-            max_rows=len(filled),  # saves growing the array
         )
         codes = _codes(cells)
     except ValueError:  # uneven rows, or a cell that needs a closer look
@@ -137,7 +135,7 @@ def read_sheet(
     start, coded = table.after(header.line), bytearray()
     lines: list[int] = []
     others: list[str] = []
-    for text in table.blocks(start, 1 << 18):
+    for text in table.blocks(start):
         job = table, header, text, start
         block = _by_spellings(*job) or _by_rows(*job)
         coded += block.codes.ravel().data

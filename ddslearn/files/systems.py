@@ -6,7 +6,7 @@
 __all__ = ['read_thresholds']
 
 # %% ../../nbs/files/systems.ipynb #cell-2
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -61,7 +61,8 @@ def read_thresholds(path: PathLike, graph: GraphLike) -> ThresholdSystem:
     check_vertices(path, lines, network.labels, None)
     system = dict(zip(vertices, values, strict=True))
     degrees = dict(zip(network.labels, network.degrees, strict=True))
-    first: dict[Any, Any] = {}  # it speaks for all of its kind
+    # One vertex for each pair of threshold and degree keeps this quick.
+    first: dict[tuple[float, int], Hashable] = {}
     for v, value in system.items():
         first.setdefault((value, degrees[v]), v)
     for (value, degree), v in first.items():

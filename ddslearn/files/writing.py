@@ -111,7 +111,7 @@ def _column(values: pd.Series) -> list[str]:
 def _write_workbook(table: pd.DataFrame, path: PathLike) -> None:
     import xlsxwriter
 
-    if len(table) >= 1 << 20:
+    if len(table) >= 1 << 20:  # Excel's limit, with the header
         raise fault(path, None, "a workbook has too few rows; use .csv")
     with xlsxwriter.Workbook(data := io.BytesIO()) as book:
         sheet = book.add_worksheet()
@@ -162,11 +162,12 @@ def _text(
     bits: Packed, labels: Labels, times: int | None
 ) -> Iterator[Any]:
     titles = ["run", "time"] if times else []
-    while set(titles) & set(labels):  # readers ignore the underscore
+    while set(titles) & set(labels):  # a vertex may be called run or time
         titles = [title + "_" for title in titles]
     yield _line([*titles, *labels]).encode()
     rows = count()
     for block in _blocks(bits):
+        # Two bytes for each state: its digit, then a comma.
         pairs = np.add(block, ord("0") + 256 * ord(","), dtype="<u2")
         pairs.view(np.uint8)[:, -1] = ord("\n")
         if not times:
