@@ -22,9 +22,10 @@ from sklearn.utils.estimator_checks import check_estimator
 import ddslearn as dds
 from ddslearn.engine import threads
 from ddslearn.engine.parities import promising_parities
-from ddslearn.engine.strata import as_mask, pack_features
+from ddslearn.engine.strata import as_mask
 from ddslearn.juntas.problems import junta_problem
 from ddslearn.strategies import EFFORT
+from ddslearn.tables.features import pack_features
 
 NAMES = list("abcdefghij")
 

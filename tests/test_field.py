@@ -16,9 +16,6 @@ from scipy.stats import chi2_contingency, chisquare
 import ddslearn as dds
 from ddslearn import MarkovField
 from ddslearn.engine import threads
-from ddslearn.engine.chains import update_rules
-from ddslearn.fields.coupling import couple_from_past
-from ddslearn.fields.gibbs import run_chains
 from ddslearn.juntas.theory.statistic import all_states
 
 MIXED = {(0, 1): 1, (1, 2, 3): -1.5, (0, 3): -0.7, 2: 0.4, (0, 1, 2, 4): 0.8}
@@ -91,18 +88,6 @@ def test_a_lone_chain_has_the_law_too():
     field, rng = MarkovField({(0, 1): 1.5, (1, 2): -2, 0: -1}), np.random.default_rng(3)
     X = np.vstack([field.sample(1, rng=rng, method="coupling") for _ in range(4000)])
     assert chisquare(np.bincount(codes(X), minlength=8), 4000 * field.probabilities()).pvalue > 1e-6
-
-
-@pytest.mark.parametrize("size", [1, 2, 3])
-def test_a_few_chains_run_in_words_as_they_would_in_lines(size):
-    graph, rng = nx.barabasi_albert_graph(300, 15, seed=0), np.random.default_rng(0)
-    graph.add_edges_from((v, v + 300) for v in range(20))  # short lists among the long ones
-    couplings = {edge: rng.normal(0, 0.02) for edge in graph.edges}
-    terms = MarkovField.ising(graph, couplings, 0.1).terms
-    for copies, run, sweeps in (1, run_chains, 2), (2, couple_from_past, 1024):
-        rules = update_rules(terms, len(graph), copies)
-        lines = run(rules._replace(pairwise=False), size, 7, sweeps)
-        assert np.array_equal(run(rules, size, 7, sweeps).unpack(), lines.unpack())
 
 
 def test_the_two_exact_methods_agree_on_a_large_field():

@@ -7,10 +7,10 @@ import pytest
 from scipy.stats import binom
 
 import ddslearn as dds
-from ddslearn.engine.strata import pack_features, pack_labels
 from ddslearn.juntas.algorithms import find_relevant, scan_strata
 from ddslearn.juntas.theory.guarantee import junta_theorem_3_2, junta_threshold
 from ddslearn.juntas.theory.statistic import all_states, exact_statistic
+from ddslearn.tables.features import pack_features, pack_labels
 
 RING = nx.cycle_graph(8)
 FIELD = dds.MarkovField.ising(RING, 0.5)

@@ -11,9 +11,9 @@ import scipy.sparse as sp
 
 import ddslearn as dds
 from ddslearn.engine import threads
-from ddslearn.engine.strata import pack_features
 from ddslearn.fields.interactions import suspect_groups
 from ddslearn.juntas.problems import junta_problem
+from ddslearn.tables.features import pack_features
 
 
 def edges(graph):

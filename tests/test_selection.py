@@ -9,9 +9,10 @@ import pytest
 from scipy.stats import binom
 
 import ddslearn as dds
-from ddslearn.engine.strata import as_mask, pack_features
+from ddslearn.engine.strata import as_mask
 from ddslearn.juntas.problems import KINDS, junta_problem
 from ddslearn.juntas.selection import select_by_tests
+from ddslearn.tables.features import pack_features
 
 
 def selected(X, y, graph, alpha=0.01):

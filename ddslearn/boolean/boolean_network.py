@@ -16,67 +16,15 @@ import pandas as pd
 
 from .attractors import Attractor, attractors
 from ..engine.checks import Seed, shown
-from ..engine.jit import kernel
-from ddslearn.engine.lanes import (
-    TILE,
-    WORDS,
-    empty_words,
-    load,
-    repeat,
-    store,
-)
-from ..engine.threads import parallel, spans
+from ..engine.gates import build_circuit, run_circuit
 from ..juntas.rules import Rule, check_inputs
-from ..model.network import GraphLike, as_network, frozen
+from ..model.network import GraphLike, as_network
 from ..model.packed import Packed
 from ..model.system import System
 from ..model.threshold_system import ThresholdSystem
 from ..tables.labels import label_index, locate
 
 # %% ../../nbs/boolean/boolean_network.ipynb #cell-4
-def _gates(
-    table: np.ndarray, sources: list[int]
-) -> tuple[list[tuple[int, int, int]], int]:
-    """Gates (source, off, on), and the number of the rule's value.
-
-    Values 0 and 1 are the constants, and value i + 2 is that of gate i.
-    """
-    gates: dict[tuple[int, int, int], int] = {}
-    level = table.tolist()
-    for source in reversed(sources):
-        level = [
-            off
-            if off == on
-            else gates.setdefault((source, off, on), len(gates) + 2)
-            for off, on in zip(level[::2], level[1::2], strict=True)
-        ]
-    return list(gates), level[0]
-
-
-@kernel
-def _run_gates(
-    before: np.ndarray,
-    starts: np.ndarray,
-    gates: np.ndarray,
-    results: np.ndarray,
-    span: tuple[int, int],
-    values: np.ndarray,
-    after: np.ndarray,
-) -> None:
-    width = before.shape[1]
-    store(values, 0, repeat(0))
-    store(values, WORDS, repeat(-1))
-    for v in range(span[0], span[1]):
-        for at in range(0, width, WORDS):
-            for g in range(starts[v], starts[v + 1]):
-                switch = load(before, gates[g, 0] * width + at)
-                off = load(values, gates[g, 1] * WORDS)
-                on = load(values, gates[g, 2] * WORDS)
-                place = (g - starts[v] + 2) * WORDS
-                store(values, place, off ^ (switch & (off ^ on)))
-            store(after, v * width + at, load(values, results[v] * WORDS))
-
-# %% ../../nbs/boolean/boolean_network.ipynb #cell-7
 def _as_rule(vertex: Hashable, given: Any) -> Rule:
     try:
         if isinstance(given, Rule):
@@ -119,7 +67,7 @@ class BooleanNetwork(System):
         self.labels = labels = tuple(rules)
         position = {label: v for v, label in enumerate(labels)}
         self._rules: dict[Hashable, Rule] = {}
-        circuits = []
+        tables = []
         for vertex in labels:
             rule = _as_rule(vertex, rules[vertex])
             sources = [position.get(name, -1) for name in rule.inputs]
@@ -129,16 +77,8 @@ class BooleanNetwork(System):
             cube = rule.cube.transpose(np.argsort(sources))
             sources.sort()
             self._rules[vertex] = Rule([labels[u] for u in sources], cube)
-            circuits.append(_gates(cube.reshape(-1), sources))
-        gates, results = zip(*circuits, strict=True)
-        self._circuit = (
-            frozen(np.cumsum([0, *map(len, gates)]), np.int64),
-            frozen(
-                np.reshape([g for own in gates for g in own], (-1, 3)),
-                np.int64,
-            ),
-            frozen(np.array(results), np.int64),
-        )
+            tables.append((cube.reshape(-1), sources))
+        self._circuit = build_circuit(tables)
 
     @classmethod
     def random(cls, graph: GraphLike, *, rng: Seed = None) -> Self:
@@ -224,17 +164,8 @@ class BooleanNetwork(System):
         return attractors(self)
 
     def advance(self, states: Packed) -> Packed:
-        (size, n), starts = states.shape, self._circuit[0]
-        if n != len(starts) - 1:
-            raise ValueError("The states do not fit this network.")
-        after, most = empty_words(n, size), int(np.diff(starts).max()) + 2
-
-        def run(span: tuple[int, int]) -> None:
-            values = empty_words(most, TILE)
-            _run_gates(states.words, *self._circuit, span, values, after)
-
-        parallel(run, spans(n, (int(starts[-1]) + n) * size / 200))
-        return Packed.trusted(after, size)
+        after = run_circuit(self._circuit, states.words)
+        return Packed.trusted(after, len(states))
 
     def __eq__(self, other: object) -> bool:
         return (

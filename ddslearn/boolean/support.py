@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.jit import kernel
-from ..engine.lanes import popcount
-from ..engine.strata import Strata, stratify
+from ..engine.narrowing import narrow
+from ..engine.strata import stratify
 from ..juntas.search import LEVEL
 
 # %% ../../nbs/boolean/support.ipynb #cell-4
@@ -29,52 +28,6 @@ def rows_needed(noise: float, n: int, k: int, j: int) -> float:
     return math.ceil(total / per_row) if per_row > 0 else math.inf
 
 # %% ../../nbs/boolean/support.ipynb #cell-10
-@kernel
-def _narrow(
-    literals: np.ndarray,
-    strata: Strata,
-    wrong: np.ndarray,  # the mistakes among each of the strata's masks
-    noise: float,
-    inputs: np.ndarray,
-    paths: np.ndarray,  # (cells, tries, steps, 3): literal, rows, mistakes
-) -> None:
-    """Each try takes another first step, and then the best ones."""
-    width = literals.shape[1]
-    sizes, bad = np.empty(width, np.int64), np.empty(width, np.int64)
-    for cell in range(len(paths)):
-        first, last = strata.starts[cell], strata.starts[cell + 1]
-        tried = np.zeros(width, np.bool_)
-        for path in paths[cell]:
-            masks = strata.masks[first:last].copy()
-            fixed = np.zeros(width // 2, np.bool_)
-            for u in inputs:
-                fixed[u] = True
-            for step in range(len(path)):
-                for i in range(width):
-                    sizes[i] = bad[i] = 0
-                for e in range(first, last):
-                    line, mask = (
-                        literals[strata.where[e]],
-                        masks[e - first],
-                    )
-                    mistakes = mask & wrong[e]
-                    for i in range(width if mask else 0):
-                        sizes[i] += popcount(line[i] & mask)
-                        bad[i] += popcount(line[i] & mistakes)
-                best, top = 0, -np.inf
-                for i in range(width):
-                    z = (bad[i] - noise * sizes[i]) / np.sqrt(sizes[i] + 1)
-                    taken = fixed[i // 2] or (step == 0 and tried[i])
-                    if z > top and not taken:
-                        best, top = i, z
-                fixed[best // 2] = True
-                tried[best] |= step == 0
-                path[step, 0] = best
-                path[step, 1], path[step, 2] = sizes[best], bad[best]
-                for e in range(first, last):
-                    masks[e - first] &= literals[strata.where[e], best]
-
-# %% ../../nbs/boolean/support.ipynb #cell-11
 TRIES = 16  # shared among the cells of a rule
 
 
@@ -101,7 +54,7 @@ class Patterns:
         free, cells = self.n - self.k, len(self.strata.codes)
         shape = cells, min(tries, 2 * free), min(steps, free), 3
         paths = np.empty(shape, np.int64)
-        _narrow(
+        narrow(
             self.literals, self.strata, wrong, noise, self.inputs, paths
         )
         return paths

@@ -21,17 +21,13 @@ from .boolean_network import BooleanNetwork
 from .support import Pattern, Patterns, rows_needed
 from ..engine.checks import shown
 from ..engine.parities import BUDGET
-from ddslearn.engine.strata import (
-    MAX_VARIABLES,
-    Features,
-    as_features,
-    count_cells,
-    majority_table,
-)
+from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from ..engine.threads import parallel
 from ..juntas.evidence import Scorer
+from ..juntas.rules import majority_table
 from ..juntas.search import check_limits, climb, fits, search
 from ..model.packed import Packed
+from ..tables.features import as_features
 from ..tables.labels import Labels, locate
 from ..tables.states import Snapshots, States, paired
 

@@ -63,4 +63,4 @@ def couple_from_past(
             f"depend on their start after {max_sweeps:,} sweeps; weaken "
             "its interactions, or raise max_sweeps in MarkovField.sample."
         )
-    return in_groups(run, bounds, size, key)
+    return Packed.trusted(in_groups(run, bounds, size, key), size)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit, ndtri_exp
 
 from ..engine.checks import check_range
-from ..engine.strata import Features, pack_features, stratify
+from ..engine.strata import Features, stratify
 from ..engine.threads import parallel, spans
 from .blankets import find_blanket
 from ddslearn.fields.independence import (
@@ -23,6 +23,7 @@ from ddslearn.fields.independence import (
     rough_evidence,
 )
 from .interactions import check_order, suspect_groups
+from ..tables.features import pack_features
 from ..tables.states import States
 
 # %% ../../nbs/fields/dependency_graph.ipynb #cell-4

@@ -15,7 +15,7 @@ import networkx as nx
 import numpy as np
 from scipy.special import softmax
 
-from ..engine.chains import Rules, update_rules
+from ..engine.chains import Rules
 from ddslearn.engine.checks import (
     Seed,
     check_choice,
@@ -28,7 +28,7 @@ from ddslearn.fields.elimination import (
     draw_backwards,
     eliminate,
 )
-from .gibbs import run_chains
+from .gibbs import run_chains, update_rules
 from .ordering import MAX_ENTRIES, elimination_order
 from ddslearn.fields.terms import (
     edge_couplings,

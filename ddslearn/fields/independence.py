@@ -18,9 +18,9 @@ from ddslearn.engine.strata import (
     Strata,
     count_labels,
     count_ones,
-    pack_features,
     stratify,
 )
+from ..tables.features import pack_features
 from ..tables.states import States
 
 # %% ../../nbs/fields/independence.ipynb #cell-8

@@ -8,92 +8,11 @@ __all__ = ['check_order', 'suspect_groups']
 # %% ../../nbs/fields/interactions.ipynb #cell-2
 import math
 
-import numpy as np
-import pandas as pd
-
 from ..engine.checks import check_count, check_range
-from ..engine.jit import kernel
-from ..engine.lanes import popcount
-from ..engine.parities import as_blocks, count_differences
+from ..engine.cumulants import best_groups
 from ..engine.strata import Features
-from ..engine.threads import parallel
 
-# %% ../../nbs/fields/interactions.ipynb #cell-5
-_SLOTS = 8
-
-
-@kernel
-def _pair_means(bits: np.ndarray, size: int) -> np.ndarray:
-    means = np.empty((len(bits), len(bits)))
-    for a in range(len(bits)):
-        for b in range(a + 1):
-            odd = 0
-            for w in range(bits.shape[1]):
-                odd += popcount(bits[a, w] ^ bits[b, w])
-            means[a, b] = means[b, a] = 1 - 2 * odd / size
-    return means
-
-
-@kernel
-def _scan(
-    bits: np.ndarray,
-    blocks: np.ndarray,  # the same bits, from `as_blocks`
-    size: int,
-    m: np.ndarray,
-    known: np.ndarray,
-    leaders: np.ndarray,
-    scores: np.ndarray,
-    groups: np.ndarray,
-) -> None:
-    """Score each a < b < c < d whose (a, b) is a row of `leaders`.
-
-    Row 0 of `bits` is constant. `scores[v]` is kept in rising order.
-    """
-    n, width = bits.shape
-    mask, floor = np.empty(width, np.uint64), scores[0, 0]
-    odd, row = np.empty(n + 8, np.int64), np.empty(n)
-    for lead in range(len(leaders)):
-        a, b = leaders[lead, 0], leaders[lead, 1]
-        for c in range(b + 1, n):
-            for w in range(width):
-                mask[w] = bits[a, w] ^ bits[b, w] ^ bits[c, w]
-            ma, mb, mc = m[0, a], m[0, b], m[0, c]
-            va, vb, vc = 1 - ma * ma, 1 - mb * mb, 1 - mc * mc
-            # V is spread + lean * (1 - md**2).
-            spread = va * vb * vc
-            lean = ma * ma * vb * vc + va * (mb * mb * vc + mc * mc * vb)
-            jump = (1 + abs(ma) * (a > 0)) * (1 + abs(mb))
-            jump *= (1 + abs(mc)) / 3
-            ab, ac, bc = m[a, b], m[a, c], m[b, c]
-            means, step = 2 * ma * mb * mc, 2 / size
-            count_differences(blocks, mask, c + 1, odd)
-            # Unsigned, and with no branch, so that it is vectorised.
-            for i in range(np.uint64(c + 1), np.uint64(n)):
-                md, pairs = m[0, i], ab * m[c, i] + ac * m[b, i]
-                pairs += bc * m[a, i]
-                kappa = abs(1 - step * odd[i] - pairs + means * md)
-                scale = spread + lean * (1 - md * md)
-                scale += jump * (1 + abs(md)) * kappa
-                row[i] = size * kappa * kappa / (2 * scale + 1e-12)
-            for d in range(c + 1, n):
-                score = row[d]
-                if score <= floor:
-                    continue
-                edges = known[a, b] + known[a, c] + known[a, d]
-                edges += known[b, c] + known[b, d] + known[c, d]
-                if edges >= (3 if a else 2):
-                    continue
-                code = ((a * n + b) * n + c) * n + d
-                for v in (a, b, c, d):
-                    j = 0
-                    while v and j < _SLOTS and score > scores[v, j]:
-                        if j:
-                            scores[v, j - 1] = scores[v, j]
-                            groups[v, j - 1] = groups[v, j]
-                        scores[v, j], groups[v, j] = score, code
-                        j += 1
-
-# %% ../../nbs/fields/interactions.ipynb #cell-7
+# %% ../../nbs/fields/interactions.ipynb #8d9512c9
 _WIDEST = {3: 2000, 4: 300}  # columns, for a scan of each order
 _WORD_BUDGET = 2**35
 
@@ -125,27 +44,5 @@ def suspect_groups(
         return []
     words = features.words[: _WORD_BUDGET // count]
     size = min(features.size, 64 * len(words))
-    bits = np.zeros((n + 1, len(words)), np.uint64)
-    bits[1:] = words.T
-    means, edges = _pair_means(bits, size), np.zeros((n + 1,) * 2, np.int8)
-    for v, neighbours in enumerate(known):
-        edges[v + 1, [u + 1 for u in neighbours]] = 1
-    leaders = np.transpose(np.triu_indices(1 if order == 3 else n, 1, n))
-    blocks = as_blocks(bits.T)
-    tasks = 1 if count * len(words) < 2**20 else 4
-
-    def scan(task: int) -> tuple[np.ndarray, np.ndarray]:
-        scores = np.full((n + 1, _SLOTS), 0.75 * math.log(count) + 1)
-        groups = np.zeros(scores.shape, np.int64)
-        share = leaders[task::tasks].copy()
-        _scan(bits, blocks, size, means, edges, share, scores, groups)
-        return scores, groups
-
-    parts = zip(*parallel(scan, range(tasks)), strict=True)
-    scores, codes = map(np.hstack, parts)
-    kept = scores >= np.sort(scores)[:, [-_SLOTS]]
-    ranked = codes[kept][np.argsort(-scores[kept], kind="stable")]
-    groups = np.transpose(
-        np.unravel_index(pd.unique(ranked[ranked > 0]), (n + 1,) * 4)
-    )
-    return [[v - 1 for v in group if v] for group in groups.tolist()]
+    bar = 0.75 * math.log(count) + 1
+    return best_groups(words, size, known, order, bar)

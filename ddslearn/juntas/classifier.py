@@ -21,21 +21,15 @@ from sklearn.utils.validation import (
 
 from ..engine.checks import check_choice, shown
 from ..engine.parities import BUDGET
-from ddslearn.engine.strata import (
-    MAX_VARIABLES,
-    Features,
-    count_cells,
-    densify,
-    majority_table,
-    pack_features,
-    pack_labels,
-)
+from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from .algorithms import find_relevant
 from .evidence import p_value
+from .rules import majority_table
 from .search import check_limits, search
 from .selection import select_by_tests
 from ..model.network import GraphLike
 from ..model.packed import Packed
+from ..tables.features import densify, pack_features, pack_labels
 from ..tables.labels import align
 from ..tables.states import States, pack, pack_complete
 

@@ -132,7 +132,8 @@ def select_by_tests(
 
     Examples
     --------
-    >>> from ddslearn.engine.strata import as_mask, pack_features
+    >>> from ddslearn.engine.strata import as_mask
+    >>> from ddslearn.tables.features import pack_features
     >>> field = dds.MarkovField.ising(nx.path_graph(6), 0.5)
     >>> X = field.sample(1000, rng=0)
     >>> data = pack_features(X), as_mask(X[:, 1] & X[:, 4])
