@@ -94,10 +94,15 @@ def _best_partners(
     sets: np.ndarray,
     later: bool,  # try only the variables after a set's last
     found: np.ndarray,  # for each set: strength, partner
+    task: int,
+    tasks: int,
 ) -> None:
     width = len(label)
-    target, differ = np.empty(width, np.uint64), np.empty(n + 8, np.int64)
-    for s in range(len(sets)):
+    target, differ = (
+        np.empty(width, np.uint64),
+        np.empty(n + WORDS, np.int64),
+    )
+    for s in range(task, len(sets), tasks):  # early sets are more work
         for w in range(width):
             target[w] = label[w]
         for v in sets[s]:
@@ -107,7 +112,7 @@ def _best_partners(
         count_differences(blocks, target, first, differ)
         for v in sets[s]:
             differ[v] = -1
-        best = -1  # strength and partner in one number
+        best = -1  # strength << 32 | partner, so that one max finds both
         for i in range(np.uint64(first), np.uint64(n)):
             key = abs(size - 2 * differ[i]) << 32 | np.int64(i)
             best = max(best, key if differ[i] >= 0 else -1)
@@ -154,16 +159,17 @@ class _Scan:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each set with its best partner, and their strengths."""
         found = np.empty((len(sets), 2), np.int64)
-        data = self.blocks, self.label, self.size, self.n
-        threads = len(spans(len(sets), len(sets) * self.blocks.size / 40))
-        pieces = 1 if threads == 1 else 4 * threads  # of unequal work
-        step = -(-len(sets) // pieces)
-        parallel(
-            lambda part: _best_partners(
-                *data, sets[part], later, found[part]
-            ),
-            [slice(i, i + step) for i in range(0, len(sets), step)],
+        data = (
+            self.blocks,
+            self.label,
+            self.size,
+            self.n,
+            sets,
+            later,
+            found,
         )
+        tasks = len(spans(len(sets), len(sets) * self.blocks.size / 40))
+        parallel(lambda i: _best_partners(*data, i, tasks), range(tasks))
         return np.column_stack([sets, found[:, 1]]), found[:, 0]
 
 

@@ -51,13 +51,8 @@ class _Votes:
                     words, rows, v, start, self.needed, self.limit + 1
                 )
 
-        # A short search is mostly Python, where threads cannot help.
-        short = words.size <= 8192 and len(rows) <= 32
-        work = (
-            0
-            if short
-            else len(todo) * (10 * words.size + 1000 * len(rows))
-        )
+        # In ns: a few screens of every column, and the tests of a few.
+        work = len(todo) * (10 * words.size + 1000 * len(rows))
         parallel(choose, spans(len(todo), work))
 
     def linked(self) -> list[set[int]]:

@@ -10,7 +10,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln
 
 from ..engine.jit import inline, kernel
 from ..engine.lanes import popcount
@@ -70,14 +69,8 @@ def _chernoff(
     return best
 
 # %% ../../nbs/fields/independence.ipynb #cell-10
-_LOG_FACTORIALS = gammaln(np.arange(1, 1025))
-
-
 @inline
 def _log_choose(n: int, k: int) -> float:
-    small = _LOG_FACTORIALS
-    if n < len(small):
-        return small[n] - small[k] - small[n - k]
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 

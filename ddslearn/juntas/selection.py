@@ -46,8 +46,7 @@ def _prove(
                 passed.append(i)
         return passed
 
-    # Short tests spend their time in Python, where threads cannot help.
-    work = 200 * len(tests) * len(rows) if len(rows) > 64 else 0
+    work = 200 * len(tests) * len(rows)  # ns: a word is split a few times
     return sum(parallel(run, spans(len(tests), work)), [])
 
 
