@@ -49,8 +49,9 @@ def test_sets_are_narrow_where_the_data_speak_and_wide_where_they_do_not():
     table = fitted(20_000, 0.2, rng=2).summary()
     assert list(table) == ["threshold", "low", "high", "noise", "observed", "fits"]
     assert (table.low == table.high).all()
-    silent = fitted(20_000, 0.2, rng=2, distribution=dds.Independent(0)).summary()
-    assert (silent.high - silent.low == np.where(TRUTH.thresholds > 0, 4, 0)).all()
+    rare = fitted(2000, 0.2, rng=2, distribution=dds.Finite(np.eye(60)[:30])).summary()
+    assert rare.fits.all() and (rare.high[TRUTH.thresholds > 1] == 5).all()
+    assert (rare.high[TRUTH.thresholds == 0] == 0).all()
 
 
 def test_the_certificate_holds_and_is_not_vacuous():
@@ -81,3 +82,32 @@ def test_no_certificate_for_a_known_threshold_that_the_data_refute():
     assert not model.summary().fits[0]
     with pytest.raises(ValueError, match="No certificate"):
         model.certify(TRUTH.sample(100, rng=7)[0])
+
+
+@pytest.mark.parametrize(("simultaneous", "level"), [(True, 0.05 / 60), (False, 0.05)])
+def test_ranges_are_at_the_level_asked_for(simultaneous, level):
+    model = fitted(150, 0.2, rng=8)
+    table = model.summary(0.05, simultaneous=simultaneous)
+    kept = plausible(model.counts_, level).reshape(60, 6)
+    assert table.fits.all()
+    assert table.low.tolist() == kept.argmax(axis=1).tolist()
+    assert table.high.tolist() == (5 - kept[:, ::-1].argmax(axis=1)).tolist()
+
+
+def test_one_odd_vertex_costs_the_others_nothing():
+    X, Y = TRUTH.sample(20_000, 0.2, rng=2)
+    Y[:, 0] = X @ TRUTH.network.matrix[:, [0]].toarray().ravel() % 2
+    model = dds.VERM(TRUTH.network).fit(X, Y)
+    table = model.summary()
+    assert model.doubt_ is None and table.fits.tolist() == [False] + [True] * 59
+    assert (table.high - table.low).tolist() == [5] + [0] * 59
+
+
+@pytest.mark.parametrize("learner", [dds.VERM, dds.VisScore, dds.VisRange])
+def test_rows_out_of_step_give_no_range_and_no_certificate(learner):
+    X, Y = TRUTH.sample(5001, 0.1, rng=9)
+    model = learner(TRUTH.network).fit(X[1:], Y[:-1])
+    table = model.summary()
+    assert not table.fits.any() and (table.low == 0).all() and (table.high == 5).all()
+    with pytest.raises(ValueError, match="no influence"):
+        model.certify(X)

@@ -29,9 +29,7 @@ def determined(counts: Counts, alpha: float = 0.05) -> pd.Series:
     [1, 0, 1, 1, 3, 0, 0]
     """
     degrees, unseen = counts.network.degrees, counts.observed == 0
-    perfect = np.add.reduceat(
-        counts.mistakes() == 0, counts.starts[:-1], dtype=int
-    )
+    perfect = counts.layout.reduce(np.add, 1 * (counts.mistakes() == 0))
     low, high = confidence_ends(counts, vertex_level(alpha, len(degrees)))
     width = high - low
     classes = {

@@ -13,9 +13,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..engine.checks import shown
 from ..model.network import GraphLike, Network, as_network
 from ddslearn.model.threshold_system import (
     ThresholdSystem,
@@ -24,15 +24,7 @@ from ddslearn.model.threshold_system import (
 from ..tables.labels import locate, per_vertex
 from ..tables.states import States
 from .counts import Counts, count
-from ddslearn.thresholds.estimate import (
-    flip_rates,
-    summarise,
-    threshold_ranges,
-    vertex_level,
-    wrong_and_seen,
-)
-from .inference.certificate import ambiguity_bound
-from .inference.misfit import fits
+from .estimate import Estimate
 
 Known: TypeAlias = Mapping[Hashable, int] | pd.Series | None
 
@@ -51,6 +43,14 @@ def known_thresholds(
     return positions, check_thresholds(values, degrees, names)
 
 # %% ../../nbs/thresholds/learner.ipynb #cell-6
+def _successors(Y: States | None, y: States | None) -> States:
+    """scikit-learn spells the second table `y`, and this book `Y`."""
+    given = [table for table in (Y, y) if table is not None]
+    if len(given) != 1:
+        raise ValueError("Give the successors of X once, as Y or as y.")
+    return given[0]
+
+
 class ThresholdLearner(BaseEstimator, ABC):
     """A rule from counts to thresholds, as a scikit-learn estimator.
 
@@ -65,15 +65,20 @@ class ThresholdLearner(BaseEstimator, ABC):
     thresholds_ : ndarray
         The learned thresholds, in the order of the vertices.
     noise_ : ndarray
-        The estimated flip rate of each vertex; NaN if it was never seen.
+        For each vertex, the estimated chance that a recorded next state
+        goes against what its rule says; NaN if it was never seen.
     system_ : ThresholdSystem
         The learned system.
     counts_ : Counts
-        All that is kept of the data.
+        How often each score was followed by 0, and by 1.
+    doubt_ : str or None
+        Why no range can be trusted, if the records refute the model or
+        show no influence.
+    n_features_in_ : int
+        The number of vertices.
     """
 
-    counts_: Counts
-    system_: ThresholdSystem
+    estimate_: Estimate
 
     def __init__(self, graph: GraphLike, *, known: Known = None) -> None:
         self.graph = graph
@@ -83,15 +88,39 @@ class ThresholdLearner(BaseEstimator, ABC):
     def choose(self, counts: Counts) -> np.ndarray:
         """A threshold for each vertex."""
 
-    def fit(self, X: States, Y: States) -> Self:
-        """Learn from configurations X and their noisy successors Y."""
-        return self.fit_counts(count(self.graph, X, Y))
+    def _count(self, X: States, Y: States) -> Counts:
+        return count(self.graph, X, Y)
 
-    def partial_fit(self, X: States, Y: States) -> Self:
+    def _estimate(self, counts: Counts) -> Estimate:
+        network, thresholds = counts.network, self.choose(counts)
+        positions, values = known = known_thresholds(self.known, network)
+        if len(positions):
+            thresholds = per_vertex(thresholds, network.labels, "choose")
+            thresholds[positions] = values
+        system = ThresholdSystem(network, thresholds)
+        return Estimate(counts, system, known)
+
+    def fit(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+    ) -> Self:
+        """Learn from configurations X and their noisy successors Y."""
+        return self.fit_counts(self._count(X, _successors(Y, y)))
+
+    def partial_fit(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+    ) -> Self:
         """Add more pairs. The result is that of one `fit` on them all."""
-        if not hasattr(self, "counts_"):
-            return self.fit(X, Y)
-        counts = count(self.graph, X, Y)
+        if not hasattr(self, "estimate_"):
+            return self.fit(X, _successors(Y, y))
+        counts = self._count(X, _successors(Y, y))
         if counts.network != self.counts_.network:
             raise ValueError("The graph has changed since the last fit.")
         return self.fit_counts(self.counts_ + counts)
@@ -102,83 +131,92 @@ class ThresholdLearner(BaseEstimator, ABC):
             raise ValueError(
                 "counts must be a Counts, as `count` returns."
             )
-        thresholds = self.choose(counts)
-        if self.known is not None:
-            positions, values = known_thresholds(
-                self.known, counts.network
-            )
-            thresholds = np.array(thresholds)
-            thresholds[positions] = values
-        system = ThresholdSystem(counts.network, thresholds)
-        self.counts_, self.system_ = counts, system
+        self.estimate_ = self._estimate(counts)
         return self
 
     @property
+    def _fitted(self) -> Any:
+        if not hasattr(self, "estimate_"):
+            check_is_fitted(self, "estimate_")
+        return self.estimate_
+
+    @property
+    def system_(self) -> ThresholdSystem:
+        return self._fitted.system
+
+    @property
+    def counts_(self) -> Counts:
+        return self._fitted.counts
+
+    @property
     def thresholds_(self) -> np.ndarray:
-        check_is_fitted(self)
         return self.system_.thresholds
 
     @property
     def noise_(self) -> np.ndarray:
-        check_is_fitted(self)
-        return flip_rates(self.counts_, self.system_.thresholds)
+        return self._fitted.noise
+
+    @property
+    def doubt_(self) -> str | None:
+        return self._fitted.doubt
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.system_.labels)
 
     def predict(self, X: States) -> Any:
         """The successor of each row under the learned system."""
-        check_is_fitted(self)
         return self.system_.step(X)
 
-    def score(self, X: States, Y: States) -> float:
+    def score(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+        sample_weight: None = None,
+    ) -> float:
         """The share of the states in Y that are predicted rightly.
 
         Against noisy records the true system scores one minus the noise.
+        Rows cannot be weighted; a Pipeline needs the argument to exist.
         """
-        check_is_fitted(self)
-        counts = count(self.system_.network, X, Y)
-        wrong, seen = wrong_and_seen(counts, self.thresholds_).sum(axis=1)
-        if not seen:
+        if sample_weight is not None:
+            raise ValueError("Rows cannot be weighted: repeat them.")
+        counts = count(self.system_.network, X, _successors(Y, y))
+        if not (seen := counts.observed.sum()):
             raise ValueError("X and Y hold no observation to score.")
-        return float(1 - wrong / seen)
+        wrong = counts.mistakes()[counts.layout.rows(self.thresholds_)]
+        return float(1 - wrong.sum() / seen)
 
     def summary(
         self, alpha: float = 0.05, *, simultaneous: bool = True
     ) -> pd.DataFrame:
         """A row for each vertex: its threshold, and how sure that is.
 
-        `low` and `high` are the ends of the confidence set of Theorem F.
-        They hold the true threshold with probability 1 - alpha, for all
-        vertices at once unless `simultaneous` is false, and whenever you
-        stop collecting. They assume exact inputs and one flip rate for
-        each vertex: `fits` is false where the data refute that. `noise`
-        is the estimated flip rate, from `observed` records.
+        `low` and `high` hold the true threshold with probability
+        1 - alpha, for all vertices at once unless `simultaneous` is
+        false. For the paper's learners they are the ends of the set of
+        Theorem F, which assumes exact inputs and one flip rate for each
+        vertex, and holds whenever you stop collecting. `fits` is false,
+        and the range spans every threshold, where a vertex's records
+        refute the model, and everywhere if there is a `doubt_`. `noise`
+        is `noise_`, from `observed` records.
         """
-        check_is_fitted(self)
-        known = known_thresholds(self.known, self.counts_.network)
-        return summarise(
-            self.counts_, self.thresholds_, alpha, simultaneous, known
-        )
+        return self._fitted.summary(alpha, simultaneous)
 
     def certify(self, X: States, alpha: float = 0.05) -> float:
         """An upper bound on the whole-system error, with no ground truth.
 
         X holds fresh configurations, not used in training. The bound
-        holds with probability 1 - alpha. Raises ValueError if the misfit
-        test, at level alpha, rejects the model that the bound rests on.
+        holds with probability 1 - alpha. Raises ValueError unless every
+        vertex `fits` the model that the bound rests on.
         """
-        thresholds, network = self.thresholds_, self.system_.network
-        level = vertex_level(alpha, len(network))
-        known = known_thresholds(self.known, network)
-        misfits = ~fits(self.counts_, level, known)
-        if misfits.any():
-            first = shown(network.labels[int(misfits.argmax())])
-            raise ValueError(
-                f"No certificate: {misfits.sum()} of {len(network)} "
-                f"vertices, such as {first}, do not fit a threshold with "
-                "one flip rate and exact inputs, which the bound assumes."
-            )
-        low, high = threshold_ranges(self.counts_, level / 2, known)
-        low, high = (
-            np.minimum(low, thresholds),
-            np.maximum(high, thresholds),
-        )
-        return ambiguity_bound(network, low, high, X, alpha / 2)
+        return self._fitted.certify(X, alpha)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags

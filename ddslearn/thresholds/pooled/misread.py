@@ -18,6 +18,7 @@ from ...model.threshold_system import ThresholdSystem
 from ...tables.labels import label_index
 from ...tables.states import States
 from ..counts import Counts
+from ..estimate import Estimate
 from ddslearn.thresholds.learner import (
     Known,
     ThresholdLearner,
@@ -73,9 +74,7 @@ class NoisyInputMLE(ThresholdLearner):
         super().__init__(graph, known=known)
         self.input_noise = input_noise
 
-    def _estimate(
-        self, counts: Counts
-    ) -> tuple[float, np.ndarray, np.ndarray]:
+    def _fit(self, counts: Counts) -> tuple[float, np.ndarray, np.ndarray]:
         """The rate of misreading, the thresholds and the output noise."""
         given = np.full(len(counts.network), -1)
         positions, values = known_thresholds(self.known, counts.network)
@@ -92,13 +91,15 @@ class NoisyInputMLE(ThresholdLearner):
         return float(rate), fits.thresholds, fits.noise
 
     def choose(self, counts: Counts) -> np.ndarray:
-        return self._estimate(counts)[1]
+        return self._fit(counts)[1]
 
     def fit_counts(self, counts: Counts) -> Self:
         """Learn from a table of counts, on the table's own network."""
-        rate, thresholds, noise = self._estimate(counts)
-        self.system_ = ThresholdSystem(counts.network, thresholds)
-        self.counts_, self.input_noise_, self._noise = counts, rate, noise
+        rate, thresholds, noise = self._fit(counts)
+        system = ThresholdSystem(counts.network, thresholds)
+        known = known_thresholds(self.known, counts.network)
+        self.estimate_ = Estimate(counts, system, known)
+        self.input_noise_, self._noise = rate, noise
         return self
 
     @property
