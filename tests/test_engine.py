@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
@@ -68,9 +69,71 @@ for density in 0, 0.03, 0.5, 1, rng.random((size, 1)):
     assert python(script, tmp_path, **processor).split() == ["True"] * 5
 
 
-def test_the_earliest_failure_is_the_one_raised():
-    with pytest.raises(ValueError, match="'a'"):
-        threads.parallel(int, ["1", "a", "2", "b"] * 50)
+@pytest.fixture
+def three_threads(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 3)
+
+
+def test_the_earliest_failure_is_the_one_raised(three_threads):
+    later_has_begun = threading.Event()
+
+    def fail(task):
+        if task == "earlier":
+            assert later_has_begun.wait(60)
+        later_has_begun.set()
+        raise ValueError(task)
+
+    with pytest.raises(ValueError, match="earlier"):
+        threads.parallel(fail, ["earlier", "later"])
+
+
+def test_each_task_runs_once_and_results_keep_their_order(three_threads):
+    ran = []
+    assert threads.parallel(lambda i: ran.append(i) or i, range(50_000)) == list(range(50_000))
+    assert sorted(ran) == list(range(50_000))
+
+
+def test_subtasks_stay_on_the_thread_of_their_task(three_threads):
+    all_three = threading.Barrier(3, timeout=60)
+
+    def task(_):
+        all_three.wait()
+        assert threads.spans(100, 1e9) == [(0, 100)]
+        return set(threads.parallel(lambda _: threading.get_ident(), range(100)))
+
+    used = threads.parallel(task, range(3))
+    assert list(map(len, used)) == [1, 1, 1] and len(set.union(*used)) == 3
+    assert len(threads.spans(100, 1e9)) == 3
+
+
+def test_a_task_may_wait_for_another_caller_while_the_pool_is_full(three_threads):
+    all_three = threading.Barrier(3, timeout=60)
+
+    def task(_):
+        all_three.wait()
+        total = others.submit(threads.parallel, abs, [-1, -2]).result(60)
+        all_three.wait()
+        return total
+
+    with ThreadPoolExecutor(3) as others:
+        assert threads.parallel(task, range(3)) == [[1, 2]] * 3
+
+
+def test_tasks_still_run_while_python_exits(tmp_path):
+    script = """
+import atexit
+from ddslearn.engine.threads import parallel
+atexit.register(lambda: print(parallel(abs, [-1, -2])))
+"""
+    assert python(script, tmp_path, DDSLEARN_THREADS="2").strip() == "[1, 2]"
+
+
+@pytest.mark.parametrize("length", [0, 1, 2, 7, 1000])
+@pytest.mark.parametrize("nanoseconds", [0, 2.5e5, 1e9])
+def test_spans_cover_the_range_once(length, nanoseconds, three_threads):
+    pieces = threads.spans(length, nanoseconds)
+    assert [i for piece in pieces for i in range(*piece)] == list(range(length))
+    assert 1 <= len(pieces) <= max(1, min(length, 3))
 
 
 def test_kernels_compile_once_and_again_when_a_helper_changes(tmp_path):

@@ -52,3 +52,11 @@ def test_round_trips_keep_the_network_and_its_protection():
 def test_other_things_are_refused(graph, cause):
     with pytest.raises(ValueError, match=cause):
         dds.Network(graph)
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_directed_network_is_that_of_its_own_matrix(closed):
+    graph = nx.gnp_random_graph(12, 0.2, seed=0, directed=True)
+    network = dds.Network(graph, closed)
+    assert dds.Network(network.matrix) == network != dds.Network(graph.reverse(), closed)
+    assert dds.Network(nx.to_scipy_sparse_array(graph), closed) == network

@@ -33,7 +33,6 @@ def small_pieces(monkeypatch):
     """Make a table of a few thousand rows take the path of a huge one."""
     monkeypatch.setattr(snapshots, "_BLOCK_BYTES", 40_000)
     monkeypatch.setattr(snapshots, "_CHUNK_STATES", 250_000)
-    monkeypatch.setattr(snapshots, "_SMALL_BYTES", 0)
 
 
 @seeded(150)

@@ -17,8 +17,6 @@ Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 # %% ../../nbs/engine/checks.ipynb #cell-3
 def check_count(name: str, value: Any, least: int = 0) -> int:
     """`value` as an int, if it is a whole number of at least `least`."""
-    if type(value) is int and value >= least:
-        return value
     number: Any = value if isinstance(value, Real) else np.nan
     if isinstance(value, bool) or not (
         least <= number < np.inf and number % 1 == 0
@@ -37,7 +35,7 @@ def check_range(
 
     `ends` is "()", "[)", "(]" or "[]", as in interval notation.
     """
-    number = float(value) if isinstance(value, (float, Real)) else np.nan
+    number = float(value) if isinstance(value, Real) else np.nan
     above = number >= low if ends[0] == "[" else number > low
     below = number <= high if ends[1] == "]" else number < high
     if not (above and below):

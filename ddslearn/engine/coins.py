@@ -26,6 +26,8 @@ from .threads import parallel, spans
 # %% ../../nbs/engine/coins.ipynb #cell-4
 _RUN = 1024  # lines drawn from one seed
 _WARM_UP = 12  # rounds that stir a seed, as in NumPy
+_USUAL_ROUNDS = 12  # settle a whole line, 7 times in 8
+_LINE_NANOSECONDS = 20  # roughly: two for each round
 
 
 @inline
@@ -60,7 +62,7 @@ def _flip(
             for line in range(max(start, end - tiles), min(stop, end)):
                 states, rest = load(words, line * WORDS), digits
                 tossing = last if line == end - 1 else every
-                soon = count + 12  # a fixed length is predictable
+                soon = count + _USUAL_ROUNDS
                 while rest != 0 and (count < soon or any_set(tossing)):
                     heads, a, b, c = _sfc64(a, b, c, count)
                     count += 1
@@ -86,5 +88,5 @@ def flip_bits(
     seeds = rng.bit_generator.random_raw(runs * 3 * WORDS)
     parallel(
         lambda span: _flip(words, size, rates, seeds, *span),
-        spans(runs, 20 * lines),
+        spans(runs, _LINE_NANOSECONDS * lines),
     )

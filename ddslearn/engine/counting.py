@@ -36,8 +36,9 @@ from ddslearn.engine.scores import (
 )
 
 # %% ../../nbs/engine/counting.ipynb #cell-5
-# In scratch memory, past the deepest plane: two masks for each level.
-# Levels 0 and 1 are never made, and lend their room.
+# Scratch memory holds the planes, at most 33 for a 32-bit degree, and then
+# two masks for each level. The walk stops at level 2, so the room of
+# level 0 is free for the masks of present and of observed snapshots.
 _MASKS = 34 * BATCH
 _PRESENT, _OBSERVED = _MASKS, _MASKS + BATCH
 
@@ -133,7 +134,7 @@ def _expect(
     for at in range(0, length, WORDS):
         keep_rolled()
         prefetch(Y, v * Y.shape[1] + first + at)
-    for k in range(3):
+    for k in range(3):  # the first twelve scores
         prefetch(table, 2 * row + k * WORDS)
 
 
@@ -170,7 +171,7 @@ def count_scores(
             upcoming = indices[indptr[soon] : indptr[soon + 1]]
             _expect(batch, soon, upcoming, table, indptr[soon] + 2 * soon)
             if X.size > CACHED_WORDS:
-                later = vertices[min(i + 4, last)]
+                later = vertices[min(i + 4, last)]  # time to arrive
                 prefetch(indices, indptr[later])
                 prefetch(indices, indptr[later + 1])
                 prefetch(Y, later * width + first)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .jit import inline, kernel
 from .lanes import TILE, WORDS, empty_words, load, store
-from .threads import parallel, spans
+from .threads import BYTES_PER_NANOSECOND, parallel, spans
 
 # %% ../../nbs/engine/gather.ipynb #cell-4
 @inline
@@ -66,8 +66,9 @@ def _take(words: np.ndarray, rows: np.ndarray, taken: np.ndarray) -> None:
 def take_rows(words: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """From the words of a Packed, those of the snapshots `rows`."""
     taken = empty_words(len(words), len(rows))
+    states = len(words) * len(rows)  # each costs about a byte's reading
     parallel(
         lambda span: _take(words[slice(*span)], rows, taken[slice(*span)]),
-        spans(len(words), len(words) * len(rows) / 30),
+        spans(len(words), states / BYTES_PER_NANOSECOND),
     )
     return taken

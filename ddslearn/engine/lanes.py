@@ -31,7 +31,7 @@ from .jit import fingerprint
 # %% ../../nbs/engine/lanes.ipynb #cell-4
 WORDS = 8  # 64-bit words in a line
 TILE = 64 * WORDS  # snapshots in a line
-SCRATCH_LINES = 8192
+SCRATCH_LINES = 8192  # half a megabyte, to stay in a core's own cache
 
 Lanes: TypeAlias = Any  # exists only inside compiled code
 
@@ -62,10 +62,8 @@ def tile_count(size: int) -> int:
 def empty_words(n: int, size: int) -> np.ndarray:
     """Unset words for `size` snapshots: whole lines for each of n rows."""
     width = WORDS * tile_count(size)
-    if n * width <= 4096:  # too few to repay aligning them
-        return np.empty((n, width), np.uint64)
     spare = np.empty(n * width + WORDS, np.uint64)
-    start = -spare.ctypes.data % 64 // 8
+    start = -spare.ctypes.data % 64 // 8  # words to the next cache line
     return spare[start : start + n * width].reshape(n, width)
 
 

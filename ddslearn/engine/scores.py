@@ -21,7 +21,7 @@ from ddslearn.engine.lanes import (
 
 # %% ../../nbs/engine/scores.ipynb #cell-4
 BATCH = 24 * WORDS
-CACHED_WORDS = 1 << 20  # a smaller table stays in the cache
+CACHED_WORDS = 1 << 20  # 8 MB: a smaller table stays in the cache
 
 
 @inline

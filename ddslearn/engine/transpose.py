@@ -27,8 +27,10 @@ from ddslearn.engine.lanes import (
 
 # %% ../../nbs/engine/transpose.ipynb #cell-4
 _LOW = 0x0101010101010101  # the lowest bit of each byte
-_BAND = 6144  # vertices converted together
-_STRIDE = (_BAND + 64) // 8  # odd in lines, so rows spread over the cache
+_BAND = 6144  # vertices; a tile of them fills 3/4 of the scratch memory
+# Words between merged rows. An odd number of lines keeps the rows from
+# competing for the same few places in the cache.
+_STRIDE = (_BAND + 64) // 8
 _SQUARE = 64 * WORDS
 _MERGED = 2 * _SQUARE  # the scratch holds two squares, then merged rows
 
@@ -156,7 +158,7 @@ def _pack_columns(
             if top < rows:
                 start = min(top, rows - 64)
                 at = v * states.strides[1] + start
-                prefetch(states, at + 2048)
+                prefetch(states, at + 4 * TILE)  # four tiles ahead
                 line = load(states, at)
                 seen |= line
                 word = low_bits(line) >> np.uint64(top - start)
@@ -231,9 +233,5 @@ def unpack_bytes(
     words: np.ndarray, states: np.ndarray, row: int = 0
 ) -> None:
     """Fill a C-ordered uint8 table, from a row that starts a tile."""
-    rows, width = states.shape
-    if rows == 1:
-        states[0] = words[:, row // 64] & 1
-    else:
-        convert = _unpack_narrow if width < 64 else _unpack_rows
-        convert(words, row // 64, states, scratch.lines)
+    convert = _unpack_narrow if states.shape[1] < 64 else _unpack_rows
+    convert(words, row // 64, states, scratch.lines)

@@ -6,6 +6,7 @@
 __all__ = ['Packed', 'unpack_pair']
 
 # %% ../../nbs/model/packed.ipynb #cell-2
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,14 @@ import numpy as np
 from ..engine.checks import check_count
 from ..engine.gather import take_rows
 from ..engine.lanes import TILE, WORDS, empty_words, tile_count
-from ..engine.threads import parallel, spans
+from ..engine.threads import BYTES_PER_NANOSECOND, parallel, spans
 from ..engine.transpose import unpack_bytes
-from ..tables.labels import Labels, as_labels
+from ..tables.labels import Labels, label_sequence
 
 # %% ../../nbs/model/packed.ipynb #cell-4
+_SAME_VERTICES = "words, known and labels must cover the same vertices."
+
+
 def _checked(words: Any, size: int, name: str) -> np.ndarray:
     words, width = np.ascontiguousarray(words), WORDS * tile_count(size)
     if words.dtype != np.uint64 or words.shape[1:] != (width,):
@@ -25,7 +29,9 @@ def _checked(words: Any, size: int, name: str) -> np.ndarray:
             f"{name} for {size} snapshots must be uint64 of shape "
             f"(vertices, {width}), not {words.dtype} of {words.shape}."
         )
-    return words
+    return (
+        words.view()
+    )  # which keeps its shape if the original is reshaped
 
 
 class Packed:
@@ -53,11 +59,6 @@ class Packed:
     ((3, 2), [[1, 1], [0, 0]])
     """
 
-    words: np.ndarray
-    known: np.ndarray | None
-    labels: Labels | None
-    shape: tuple[int, int]
-
     def __init__(
         self,
         words: np.ndarray,
@@ -66,21 +67,40 @@ class Packed:
         labels: Labels | None = None,
     ) -> None:
         size = check_count("size", size)
-        self.words = _checked(words, size, "words")
-        self.known = (
-            known if known is None else _checked(known, size, "known")
+        self._words, self._size = _checked(words, size, "words"), size
+        self._known = (
+            None if known is None else _checked(known, size, "known")
         )
-        self.shape = size, len(self.words)
-        self.labels = labels = as_labels(labels)
-        widths = {self.shape[1]}
-        if self.known is not None:
-            widths.add(len(self.known))
-        if labels is not None:
-            widths.add(len(labels))
-        if len(widths) > 1:
-            raise ValueError(
-                "words, known and labels must cover the same vertices."
-            )
+        if self._known is not None and len(self._known) != self.shape[1]:
+            raise ValueError(_SAME_VERTICES)
+        self.labels = labels
+
+    @property
+    def words(self) -> np.ndarray:
+        """The bits, with a row for each vertex."""
+        return self._words.view()
+
+    @property
+    def known(self) -> np.ndarray | None:
+        """Bits that are zero at each gap, or None."""
+        return None if self._known is None else self._known.view()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of snapshots and of vertices."""
+        return self._size, len(self._words)
+
+    @property
+    def labels(self) -> Labels | None:
+        """A copy of the columns' labels, or None."""
+        return copy(self._labels)
+
+    @labels.setter
+    def labels(self, labels: Labels | None) -> None:
+        labels = copy(label_sequence(labels))
+        if labels is not None and len(labels) != self.shape[1]:
+            raise ValueError(_SAME_VERTICES)
+        self._labels = labels
 
     @classmethod
     def trusted(
@@ -90,25 +110,22 @@ class Packed:
         known: np.ndarray | None = None,
         labels: Labels | None = None,
     ) -> "Packed":
-        """Skip the checks, for words that a kernel has just made."""
-        bits = object.__new__(cls)
-        bits.words, bits.known, bits.labels = words, known, labels
-        bits.shape = size, len(words)
-        return bits
+        """The same as the constructor."""
+        return cls(words, size, known, labels)
 
     @classmethod
     def zeros(cls, size: int, n: int) -> "Packed":
         """`size` snapshots of `n` vertices, all off."""
         words = empty_words(n, size)
         words.fill(0)
-        return cls.trusted(words, size)
+        return cls(words, size)
 
     def unpack(self) -> np.ndarray:
         """The states as uint8; a masked array if there are gaps."""
-        states = _unpack(self.words, np.empty(self.shape, np.uint8))
+        states = _unpack(self.words, len(self))
         if self.known is None:
             return states
-        known = _unpack(self.known, np.empty_like(states))
+        known = _unpack(self.known, len(self))
         return np.ma.array(states, mask=known == 0)
 
     def zero_padded(self) -> np.ndarray:
@@ -145,32 +162,34 @@ class Packed:
             states = np.ma.filled(states.astype(float), np.nan)
         return np.asarray(states, dtype)
 
+    def __getstate__(self) -> dict[str, Any]:
+        names = "words", "known", "labels", "shape"
+        return {name: getattr(self, name) for name in names}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        words, size = state["words"], state["shape"][0]
+        Packed.__init__(self, words, size, state["known"], state["labels"])
+
     def __repr__(self) -> str:
         size, n = self.shape
         return f"<Packed: {size:,} snapshots of {n:,} vertices>"
 
 # %% ../../nbs/model/packed.ipynb #cell-6
-def _unpack(words: np.ndarray, states: np.ndarray) -> np.ndarray:
-    size = len(states)
-    if size <= TILE:
-        unpack_bytes(words, states)
-        return states
+def _unpack(words: np.ndarray, size: int) -> np.ndarray:
+    states = np.empty((size, len(words)), np.uint8)
 
     def fill(tiles: tuple[int, int]) -> None:
         start, stop = tiles[0] * TILE, tiles[1] * TILE
         unpack_bytes(words, states[start:stop], start)
 
-    parallel(fill, spans(tile_count(size), states.size / 30))
+    nanoseconds = states.size / BYTES_PER_NANOSECOND
+    parallel(fill, spans(tile_count(size), nanoseconds))
     return states
 
 
 def unpack_pair(X: Packed, Y: Packed) -> tuple[np.ndarray, np.ndarray]:
     """Two complete tables of one shape, as bytes."""
-    if X.words.size > 1 << 18:
-        return X.unpack(), Y.unpack()
-    # The allocator reuses one small block, but gives two back.
-    both = np.empty((2, *X.shape), np.uint8)
-    return _unpack(X.words, both[0]), _unpack(Y.words, both[1])
+    return X.unpack(), Y.unpack()
 
 
 def _take(words: np.ndarray, rows: range | np.ndarray) -> np.ndarray:

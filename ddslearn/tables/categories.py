@@ -52,9 +52,7 @@ def check_labels(labels: int) -> int:
 
 def as_inputs(X: States, entities: Labels | None = None) -> Any:
     """X as checked bytes, in a DataFrame if the columns have names."""
-    bits = None if entities else _clean_bytes(X, 2)
-    if bits is None or bits.ndim != 2:
-        bits = pack_complete(X, entities).unpack()
+    bits = pack_complete(X, entities).unpack()
     if isinstance(X, pd.DataFrame):
         return pd.DataFrame(bits, X.index, entities or X.columns)
     return pd.DataFrame(bits, columns=entities) if entities else bits

@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 
 from ..engine.checks import shown
+from .cells import not_a_state, sort_cells
 from .labels import label_index
 from .states import pack
 from ddslearn.tables.times import (
-    Moments,
     RowError,
+    TimePoints,
     as_times,
     numbered,
-    ranks,
 )
 
 # %% ../../nbs/tables/frames.ipynb #cell-4
@@ -66,7 +66,9 @@ def _within(tables: Any, runs: Any) -> Any:
     if tables is None or runs is None:
         return runs if tables is None else tables
     run, names = numbered(runs, "run", sort=True)
-    codes, keys = ranks(tables.codes * np.int64(len(names)) + run)
+    codes, keys = pd.factorize(
+        tables.codes * np.int64(len(names)) + run, sort=True
+    )
     table, run = np.divmod(keys, len(names))
     pairs = zip(tables.categories[table], names[run], strict=True)
     return pd.Index(
@@ -87,7 +89,8 @@ def _runs_and_times(
         for i, name in enumerate(frame.index.names)
         if name not in taken
     ]
-    if times is not None:  # what tells all rows apart only numbers them
+    if times is not None:
+        # A level can mark runs only if its values repeat.
         spare = [
             level
             for level in spare
@@ -116,32 +119,31 @@ def _second_row(cells: np.ndarray) -> int:
 
 
 def _spread(
-    moments: Moments, vertices: Any, states: Any
+    points: TimePoints, vertices: Any, states: Any
 ) -> tuple[np.ndarray, pd.Index]:
-    """A long table's states, with a row for each moment; its vertices."""
-    column, labels = numbered(vertices, "vertex")
-    gaps = pd.isna(states.array)
+    """A long table's states, with a row for each point; its vertices."""
+    # Numbered vertices are sorted; others keep their order of appearance.
+    column, labels = numbered(
+        vertices, "vertex", vertices.dtype.kind == "i"
+    )
     values = np.asarray(states)
-    if values.dtype.kind == "O":
-        values = np.where(gaps, 0, values)
-    ones = values == 1
-    if (wrong := ~(ones | gaps) & (values != 0)).any():
-        row = wrong.argmax()
-        raise RowError(
-            f"Vertex {shown(labels[column[row]])} has "
-            f"{shown(values[row])} at "
-            f"{moments.describe(moments.of_row[row])}, "
-            "but a state must be 0 or 1.",
-            row,
-        )
-    cells = moments.of_row * len(labels) + column
-    table = np.full((len(moments.index), len(labels)), 3, np.uint8)
-    table.reshape(-1)[cells] = ones + gaps * np.uint8(2)  # 3 is no row
+    on, known, wrong = sort_cells(values.reshape(1, -1))
+    if wrong:
+        row = wrong[1]
+        vertex = f"Vertex {shown(labels[column[row]])}"
+        place = f"at {points.describe(points.of_row[row])}"
+        raise RowError(not_a_state(vertex, values[row], place), row)
+    cells = points.of_row * len(labels) + column
+    # The codes are 0 and 1 for states, 2 for a gap, and 3 for no row.
+    table = np.full((len(points.index), len(labels)), 3, np.uint8)
+    table.reshape(-1)[cells] = (
+        on if known is None else np.where(known, on, 2)
+    )
     if np.count_nonzero(table < 3) < len(cells):
         row = _second_row(cells)
         raise RowError(
             f"Vertex {shown(labels[column[row]])} has two rows at "
-            f"{moments.describe(moments.of_row[row])}; if they belong "
+            f"{points.describe(points.of_row[row])}; if they belong "
             "to different runs, a run column must say so.",
             row,
         )
@@ -149,17 +151,17 @@ def _spread(
     return meaning.take(table) if table.max() > 1 else table, labels
 
 
-def _row_of_each(moments: Moments) -> np.ndarray:
-    """The row of a wide table that holds each moment."""
-    if len(moments.index) < len(moments.of_row):
-        row = _second_row(moments.of_row)
+def _row_of_each(points: TimePoints) -> np.ndarray:
+    """The row of a wide table that holds each point."""
+    if len(points.index) < len(points.of_row):
+        row = _second_row(points.of_row)
         raise RowError(
             "The table has two rows for "
-            f"{moments.describe(moments.of_row[row])}; if they belong "
+            f"{points.describe(points.of_row[row])}; if they belong "
             "to different runs, a run column must say so.",
             row,
         )
-    return np.argsort(moments.of_row)
+    return np.argsort(points.of_row)
 
 # %% ../../nbs/tables/frames.ipynb #cell-13
 def frame_pairs(
@@ -180,15 +182,13 @@ def frame_pairs(
     taken = [found[role] for role in columns]
     if not len(frame):
         raise ValueError("The table has no rows.")
-    moments = Moments(
+    points = TimePoints(
         *_runs_and_times(frame, columns, taken, tables), step
     )
-    sides = [
-        (e, moments.index[e]) for e in (moments.before, moments.after)
-    ]
+    sides = [(e, points.index[e]) for e in (points.before, points.after)]
     if "vertex" in columns:
         states, labels = _spread(
-            moments, columns["vertex"], columns["state"]
+            points, columns["vertex"], columns["state"]
         )
         labels = labels.rename(None)
         X, Y = (
@@ -198,6 +198,6 @@ def frame_pairs(
     else:
         table = frame.drop(columns=taken, errors="ignore")
         pack(table, name="The table")  # to check the states
-        rows = _row_of_each(moments)
+        rows = _row_of_each(points)
         X, Y = (table.take(rows[e]).set_axis(at) for e, at in sides)
     return X, Y

@@ -85,7 +85,7 @@ def transitions(
     """Every observed configuration X with its successor Y.
 
     No pair joins two runs, or spans a missing time. Gaps stay gaps.
-    Apart from sorting the moments, time is linear in the table's size.
+    Apart from sorting the time points, time is linear in the table's size.
 
     Parameters
     ----------

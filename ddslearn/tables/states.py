@@ -6,28 +6,30 @@
 __all__ = ['States', 'Snapshots', 'chunks', 'pack', 'pack_complete', 'paired', 'read_both']
 
 # %% ../../nbs/tables/states.ipynb #cell-2
-import math
 import mmap
+from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..engine.checks import shown
 from ..engine.lanes import TILE, empty_words, tile_count
-from ..engine.threads import free_threads, parallel, spans
+from ..engine.threads import BYTES_PER_NANOSECOND, parallel, spans
 from ..model.packed import Packed
 from .cells import Flaws, bad_state, pack_block
-from .labels import Labels, align, as_labels
+from .labels import Labels, Shaped, align, label_sequence
 
 # %% ../../nbs/tables/states.ipynb #cell-4
-# An array, a list of lists, a DataFrame or Packed: a row per snapshot.
-States: TypeAlias = Any
+_Cell: TypeAlias = SupportsFloat | None
+_Row: TypeAlias = Sequence[_Cell] | Mapping[Any, _Cell] | Shaped
+# An array, a DataFrame, Packed or a list of rows. Some uses take one row.
+States: TypeAlias = Sequence[_Row] | _Row
 
-_SMALL_BYTES = 1 << 21  # cheaper to pack than to plan how
-_BLOCK_BYTES = 1 << 24  # of the user's table, handled by one task
-_CHUNK_STATES = 1 << 28  # held in packed form at a time
+# These two bound the memory that reading takes.
+_BLOCK_BYTES = 1 << 24  # 16 MB of the user's table go to one task
+_CHUNK_STATES = 1 << 28  # 32 MB of packed states are held at a time
 
 # %% ../../nbs/tables/states.ipynb #cell-6
 def _memory_map(array: Any) -> mmap.mmap | None:
@@ -58,10 +60,8 @@ def _copy_words(words: np.ndarray, start: int, stop: int) -> np.ndarray:
     return part
 
 # %% ../../nbs/tables/states.ipynb #cell-8
-def _names_and_table(states: States, name: str) -> tuple[Any, Any]:
+def _names_and_table(states: Any, name: str) -> tuple[Any, Any]:
     """The column labels, if any, and the table in a form we can read."""
-    if type(states) is np.ndarray and states.ndim == 2:
-        return None, states
     if isinstance(states, Packed):
         return states.labels, states
     if isinstance(states, (list, tuple)):
@@ -78,7 +78,7 @@ def _names_and_table(states: States, name: str) -> tuple[Any, Any]:
         )
     # Arrow's tables have column_names, and other data frames columns.
     names = getattr(states, "columns", None)
-    return as_labels(getattr(states, "column_names", names)), table
+    return label_sequence(getattr(states, "column_names", names)), table
 
 
 def _stack_rows(rows: Any, name: str) -> Any:
@@ -95,12 +95,10 @@ def _stack_rows(rows: Any, name: str) -> Any:
 
 
 def _array_behind(frame: pd.DataFrame) -> Any:
-    """The frame's array, or the frame if that would be a large copy."""
-    if math.prod(frame.shape) > 1 << 18:
-        top = frame.iloc[:1]
-        if not np.may_share_memory(top.to_numpy(), top.to_numpy()):
-            return frame
-    return frame.to_numpy()
+    """The frame's own array, or the frame if that would be a copy."""
+    top = frame.iloc[:1]
+    is_view = np.may_share_memory(top.to_numpy(), top.to_numpy())
+    return frame.to_numpy() if is_view else frame
 
 # %% ../../nbs/tables/states.ipynb #cell-10
 class Snapshots:
@@ -123,7 +121,7 @@ class Snapshots:
         names, self.table = _names_and_table(states, name)
         self.names, self.name, self.column = names, name, column
         self.size, self.width = self.table.shape
-        labels = as_labels(labels)
+        labels = label_sequence(labels)
         self.labels = names if labels is None else labels
         if labels is None or labels is names:
             return
@@ -143,16 +141,11 @@ class Snapshots:
             and _memory_map(self.table.words) is None
         )
 
-    def read(
-        self, start: int, stop: int, room: np.ndarray | None = None
-    ) -> Packed:
-        """Rows `start`, a multiple of 512, to `stop`: checked, packed.
-
-        `room`, from `empty_words`, may be used to hold the result.
-        """
+    def read(self, start: int, stop: int) -> Packed:
+        """Rows `start`, a multiple of 512, to `stop`: checked, packed."""
         table, size = self.table, stop - start
         if not isinstance(table, Packed):
-            words = empty_words(self.width, size) if room is None else room
+            words = empty_words(self.width, size)
             known = self._pack(start, stop, words)
         else:
             words, known = table.words, table.known
@@ -164,7 +157,7 @@ class Snapshots:
             words = words.take(self.order, 0)
             known = None if known is None else known.take(self.order, 0)
         labels = None if self.names is None else self.labels
-        return Packed.trusted(words, size, known, labels)
+        return Packed(words, size, known, labels)
 
     def complete(self, start: int = 0, stop: int | None = None) -> Packed:
         """`read`, for rows that must have no gap; by default all."""
@@ -186,22 +179,6 @@ class Snapshots:
 
     def _pack(self, start: int, stop: int, words: np.ndarray) -> Any:
         """Fill `words`, and return which states are known, if not all."""
-        table = self.table
-        if type(table) is np.ndarray and table.nbytes < _SMALL_BYTES:
-            flaws = pack_block(table[start:stop], words)
-        else:
-            flaws = self._pack_in_blocks(start, stop, words)
-        if flaws and flaws.error:
-            row, v, value = flaws.error
-            label = (self.names or self.labels or range(self.width))[v]
-            raise bad_state(
-                self.name, value, start + row, label, self.column
-            )
-        return flaws.known if flaws else None
-
-    def _pack_in_blocks(
-        self, start: int, stop: int, words: np.ndarray
-    ) -> Flaws | None:
         table, pages = self.table, _memory_map(self.table)
         tall, wide = self._block_shape(stop - start)
 
@@ -224,15 +201,18 @@ class Snapshots:
         reports = parallel(pack_at, corners)
         if not any(reports):
             return None
+        if errors := [r.error for r in reports if r and r.error]:
+            row, v, value = min(errors)
+            label = (self.names or self.labels or range(self.width))[v]
+            raise bad_state(
+                self.name, value, start + row, label, self.column
+            )
         known = np.full_like(words, 2**64 - 1)
         for (row, v), flaws in zip(corners, reports, strict=True):
             if flaws:
                 columns = slice(row // 64, (row + tall) // 64)
                 known[v : v + wide, columns] = flaws.known
-        errors = [
-            flaws.error for flaws in reports if flaws and flaws.error
-        ]
-        return Flaws(known, min(errors, default=None))
+        return known
 
     def _block_shape(self, rows: int) -> tuple[int, int]:
         """Rows and columns for one task, following the memory order."""
@@ -241,7 +221,8 @@ class Snapshots:
         if isinstance(self.table, np.ndarray):
             down, across = map(abs, self.table.strides)
             by_rows, itemsize = across <= down, self.table.itemsize
-        threads = len(spans(tiles * n, rows * n * itemsize / 20))
+        nanoseconds = rows * n * itemsize / BYTES_PER_NANOSECOND
+        threads = len(spans(tiles * n, nanoseconds))
         lines = min(
             _BLOCK_BYTES // (TILE * itemsize), -(-tiles * n // threads)
         )
@@ -310,20 +291,4 @@ def read_both(
     before: Snapshots, after: Snapshots, start: int, stop: int
 ) -> list[Packed]:
     """The same rows of two tables."""
-    n, size = before.width, stop - start
-    if (
-        n * size < _SMALL_BYTES
-        or isinstance(before.table, Packed)
-        or isinstance(after.table, Packed)
-    ):
-        return [before.read(start, stop), after.read(start, stop)]
-    # The allocator reuses one block from call to call, unless it is huge.
-    rooms: Any = None, None
-    if n * size < _CHUNK_STATES // 2:
-        both = empty_words(2 * n, size)
-        rooms = both[:n], both[n:]
-    reads = list(zip((before, after), rooms, strict=True))
-    # Two threads do best with a table each; more must share each table.
-    if free_threads() == 2:
-        return parallel(lambda r: r[0].read(start, stop, r[1]), reads)
-    return [table.read(start, stop, words) for table, words in reads]
+    return [before.read(start, stop), after.read(start, stop)]

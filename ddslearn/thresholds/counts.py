@@ -12,22 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ..engine.checks import check_choice, check_count
-from ..engine.counting import count_scores
 from ..engine.jit import inline, kernel
-from ..engine.lanes import keep_rolled, scratch
-from ..engine.threads import parallel
-from ddslearn.model.network import (
-    GraphLike,
-    Network,
-    as_network,
-    frozen,
-    vertex_shares,
-)
-from ..model.packed import Packed
+from ..engine.lanes import keep_rolled
+from ..model.network import GraphLike, Network, as_network, frozen
 from ..tables.labels import label_index
-from ..tables.states import States, chunks, paired, read_both
+from ..tables.states import States
 from .distributed import count_blocks
 from .layout import Layout, Stack, part
+from .tally import tally
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-4
 @kernel
@@ -116,16 +108,17 @@ class Counts:
                 "table must have no negative count, "
                 "and none at a score above the degree."
             )
-        self._network, self._table, self._size = network, table, size
+        self._network, self._layout = network, layout
+        self._table, self._size = table, size
 
     @classmethod
     def _trusted(
-        cls, network: Network, table: np.ndarray, size: int
+        cls, network: Network, layout: Layout, table: np.ndarray, size: int
     ) -> "Counts":
         """Take over a table that this module has just made."""
         counts = object.__new__(cls)
-        counts._network, counts._size = network, size
-        counts._table = frozen(table, np.int64)
+        counts._network, counts._layout = network, layout
+        counts._table, counts._size = frozen(table, np.int64), size
         return counts
 
     @property
@@ -142,7 +135,7 @@ class Counts:
 
     @property
     def layout(self) -> Layout:
-        return Layout.of(self.network)
+        return self._layout
 
     @property
     def starts(self) -> np.ndarray:
@@ -183,8 +176,7 @@ class Counts:
     def __getitem__(self, vertex: Hashable) -> np.ndarray:
         """The zeros and ones of one vertex, a row for each score."""
         v = self.network.position(vertex)
-        first = self.network.indptr[v] + 2 * v
-        return self.table[first : first + self.network.degrees[v] + 1]
+        return self.table[self.starts[v] : self.starts[v + 1] - 1]
 
     def __add__(self, other: "Counts") -> "Counts":
         if not isinstance(other, Counts):
@@ -192,7 +184,7 @@ class Counts:
         if self.network != other.network:
             raise ValueError("Only counts of the same network add.")
         table, size = self.table + other.table, self.size + other.size
-        return Counts._trusted(self.network, table, size)
+        return Counts._trusted(self.network, self.layout, table, size)
 
     def __reduce__(self) -> tuple:
         return Counts, (self.network, self.table, self.size)
@@ -211,38 +203,9 @@ class Counts:
         )
 
 # %% ../../nbs/thresholds/counts.ipynb #8f29604c
-_NO_GAPS = np.empty((0, 0), np.uint64)
-
-
-def _count_chunk(
-    network: Network, X: Packed, Y: Packed, table: np.ndarray, fresh: bool
-) -> None:
-    """Add to `table`, which is cleared first if it is `fresh`."""
-    parallel(
-        lambda vertices: count_scores(
-            X.words,
-            Y.words,
-            _NO_GAPS if X.known is None else X.known,
-            _NO_GAPS if Y.known is None else Y.known,
-            len(X),
-            network.indptr,
-            network.indices,
-            vertices,
-            scratch.lines,
-            table,
-            fresh,
-        ),
-        vertex_shares(network, len(X), 3),
-    )
-
-
 def _count_in_memory(network: Network, X: States, Y: States) -> Counts:
-    before, after = paired(X, Y, network.labels)
-    table = np.empty((len(Layout.of(network)), 2), np.int64)
-    for start, stop in chunks(before, after):
-        bits, next_bits = read_both(before, after, start, stop)
-        _count_chunk(network, bits, next_bits, table, fresh=start == 0)
-    return Counts._trusted(network, table, before.size)
+    layout = Layout.of(network)
+    return Counts._trusted(network, layout, *tally(network, layout, X, Y))
 
 
 def count(graph: GraphLike, X: States, Y: States) -> Counts:

@@ -50,8 +50,6 @@ def _pack(
 
 
 def _side_by_side(blocks: tuple[Packed, ...]) -> Packed:
-    if len(blocks) == 1:
-        return blocks[0]
     words, known = np.vstack([block.words for block in blocks]), None
     if any(block.known is not None for block in blocks):
         known = np.vstack(
@@ -97,7 +95,7 @@ def _from_frame(frame: Any, order: np.ndarray) -> Any:
     return da.concatenate(blocks)
 
 
-def _as_dask(states: States, labels: Labels, name: str) -> Any:
+def _as_dask(states: Any, labels: Labels, name: str) -> Any:
     """A Dask array of known shape, with named columns put in order."""
     import dask.array as da
 
@@ -116,7 +114,7 @@ def _as_dask(states: States, labels: Labels, name: str) -> Any:
 
 # %% ../../nbs/thresholds/distributed.ipynb #cell-17
 _LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
-_BAND_STATES = 1 << 28  # at most, in a band of more than 512 rows
+_BAND_STATES = 1 << 28  # 32 MB when packed, unless 512 rows take more
 
 
 def _ranges(lengths: tuple[int, ...]) -> list[range]:
@@ -129,7 +127,8 @@ def _packed_bands(array: Any, name: str, height: int) -> list[list[Any]]:
     from dask import delayed
 
     array = array.rechunk({0: height}, method="tasks")
-    blocks = array.to_delayed(optimize_graph=False)  # X and Y may share
+    # Optimising X and Y apart would repeat the tasks that they share.
+    blocks = array.to_delayed(optimize_graph=False)
     bands, strips = map(_ranges, array.chunks)
     return [
         [
@@ -146,8 +145,8 @@ _Table = TypeVar("_Table")
 def count_blocks(
     counter: Callable[[Network, States, States], _Table],
     network: Network,
-    X: States,
-    Y: States,
+    X: Any,
+    Y: Any,
 ) -> _Table:
     """`counter(network, X, Y)`, added up over the bands of lazy tables.
 
@@ -169,10 +168,11 @@ def count_blocks(
         nothing = np.empty(X.shape, np.uint8)
         return counter(network, nothing, nothing)
     height = min(X.chunksize[0], max(TILE, _BAND_STATES // len(network)))
-    height *= -(-TILE // height)
+    height *= -(-TILE // height)  # join short bands, up to 512 rows
     shared = delayed(network, traverse=False)  # one copy for all tasks
     bands = _packed_bands(X, "X", height), _packed_bands(Y, "Y", height)
-    # Not in lists, for each of which Dask would optimise the graph.
+    # Blocks go as separate arguments: Dask would optimise the whole graph
+    # once for each list of them.
     parts = [
         delayed(_count_band)(counter, shared, len(before), *before, *after)
         for before, after in zip(*bands, strict=True)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.jit import kernel
-from ..model.network import Network
+from ..model.network import Network, frozen
 
 # %% ../../nbs/thresholds/layout.ipynb #31ed88f1
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,8 @@ class Layout:
 
     @classmethod
     def of(cls, network: Network) -> "Layout":
-        return cls(network.indptr + 2 * np.arange(len(network) + 1))
+        extra = np.arange(0, 2 * len(network) + 1, 2)  # two for a vertex
+        return cls(frozen(network.indptr + extra, np.int64))
 
     def __len__(self) -> int:
         return self.starts.item(-1)
