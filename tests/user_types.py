@@ -12,7 +12,7 @@ import zarr
 
 import ddslearn as dds
 
-graph = nx.path_graph(2)
+graph: nx.Graph = nx.Graph([(0, 1)])
 array = np.zeros((4, 2), np.uint8)
 system = dds.ThresholdSystem(graph, 1)
 

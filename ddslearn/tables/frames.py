@@ -123,9 +123,8 @@ def _spread(
 ) -> tuple[np.ndarray, pd.Index]:
     """A long table's states, with a row for each point; its vertices."""
     # Numbered vertices are sorted; others keep their order of appearance.
-    column, labels = numbered(
-        vertices, "vertex", vertices.dtype.kind == "i"
-    )
+    sort = vertices.dtype.kind == "i"
+    column, labels = numbered(vertices, "vertex", sort)
     values = np.asarray(states)
     on, known, wrong = sort_cells(values.reshape(1, -1))
     if wrong:

@@ -25,7 +25,7 @@ from .labels import Labels, Shaped, align, label_sequence
 _Cell: TypeAlias = SupportsFloat | None
 _Row: TypeAlias = Sequence[_Cell] | Mapping[Any, _Cell] | Shaped
 # An array, a DataFrame, Packed or a list of rows. Some uses take one row.
-States: TypeAlias = Sequence[_Row] | _Row
+States: TypeAlias = Shaped | Sequence[_Row | _Cell] | Mapping[Any, _Cell]
 
 # These two bound the memory that reading takes.
 _BLOCK_BYTES = 1 << 24  # 16 MB of the user's table go to one task
