@@ -34,6 +34,7 @@ benchmarks: .venv/.tools
 	$(PIP) --requirement benchmarks/requirements.txt
 	"$(BIN)/python" -m benchmarks --save
 
+# nbdev_clean alone would keep outputs, and nbdev_export the module of a deleted notebook.
 export: .venv/.tools
 	"$(BIN)/ruff" format
 	"$(BIN)/nbstripout" --keep-id --extra-keys metadata.language_info $$(find nbs -name '*.ipynb')

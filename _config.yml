@@ -1,7 +1,7 @@
 title: ddslearn
 author: The ddslearn maintainers
 copyright: "2027"
-only_build_toc_files: true
+only_build_toc_files: false  # Internals takes the other notebooks
 exclude_patterns: [".*", _build, dist]
 bibtex_bibfiles: [docs/references.bib]
 
@@ -19,6 +19,7 @@ parse:
 sphinx:
   local_extensions:
     chapters: docs/_ext
+    internals: docs/_ext
   config:
     # Jupyter Book's list, less Thebe, whose script fails on every page.
     extensions:
@@ -34,6 +35,8 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - chapters
+      - internals
+    include_patterns: ["nbs/**.ipynb", "docs/*.md", CHANGELOG.md]
     nb_execution_raise_on_error: true
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

@@ -7,15 +7,23 @@ import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import pytest
+import yaml
+from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 SITE = ROOT / "_build" / "html"
-SOURCES = [*ROOT.glob("nbs/**/*.ipynb"), *ROOT.glob("docs/*.md")]
+SOURCES = [*ROOT.glob("nbs/**/*.ipynb"), *ROOT.glob("docs/*.md"), ROOT / "CHANGELOG.md"]
 PAGES = sorted(path.relative_to(ROOT).with_suffix(".html").as_posix() for path in SOURCES)
+TOC = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
+*MAIN_LINE, INTERNALS = [
+    f"{TOC['root']}.html",
+    *(f"{chapter['file']}.html" for part in TOC["parts"] for chapter in part["chapters"]),
+]
+LISTINGS = set(PAGES) - {*MAIN_LINE, INTERNALS}
 
 # Markup that reached the reader as text.
 LEFTOVERS = re.compile(r"\$[^$\n]+\$|\$\$|\\[a-zA-Z]{2,}|\\[(\[]|:::|```|\{(cite|ref|doc)|\]\(")
@@ -71,6 +79,12 @@ def is_broken(link):
     return not target.is_file() or unquote(parts.fragment) not in {"", *anchors(target)}
 
 
+def targets(name, selector):
+    """The pages that some of a page's links lead to."""
+    links = BeautifulSoup((SITE / name).read_text("utf-8"), "html.parser").select(selector)
+    return [urldefrag(urljoin(name, link["href"])).url for link in links]
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_page(name, tab, site):
     tab.goto(site + name)
@@ -89,8 +103,48 @@ def test_page(name, tab, site):
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.parametrize(
+    ("button", "order"), [("a.right-next", MAIN_LINE), ("a.left-prev", MAIN_LINE[::-1])]
+)
+def test_next_and_previous_follow_the_main_line_and_no_more(button, order):
+    visited = [order[0]]
+    for _ in order:
+        visited += targets(visited[-1], button)
+    assert visited == order
+
+
+def test_internals_is_one_entry_that_lists_every_other_notebook():
+    assert INTERNALS == "docs/internals.html"
+    assert targets(MAIN_LINE[0], ".bd-docs-nav a") == [*MAIN_LINE, INTERNALS]
+    assert set(targets(INTERNALS, "article li a")) == LISTINGS
+    for name in [INTERNALS, *LISTINGS]:
+        assert not targets(name, "a.right-next, a.left-prev"), name
+        assert name == INTERNALS or targets(name, "p.internals a") == [INTERNALS], name
+
+
+def test_every_theorem_is_on_the_main_line():
+    assert not [
+        name for name in LISTINGS if "theorem admonition" in (SITE / name).read_text("utf-8")
+    ]
+    assert "theorem admonition" in (SITE / "nbs/thresholds/theory/duel.html").read_text("utf-8")
+
+
+def search(words, tab, site):
+    """The pages that a search finds, best first."""
+    tab.goto(f"{site}search.html?q={words}")
+    tab.locator(".search-summary", has_text="Search finished").wait_for()
+    tab.wait_for_load_state("networkidle")
+    links = tab.eval_on_selector_all("#search-results li > a", "links => links.map(a => a.href)")
+    return [urlsplit(link).path.lstrip("/") for link in links]
+
+
 @pytest.mark.parametrize(("words", "page"), [("Lemma 3.1", "lemma_3_1"), ("VisRange", "visrange")])
 def test_search(words, page, tab, site):
-    tab.goto(f"{site}search.html?q={words}")
-    tab.locator(f"#search-results a[href*='{page}.html']").first.wait_for()
-    tab.wait_for_load_state("networkidle")
+    assert any(name.endswith(f"/{page}.html") for name in search(words, tab, site))
+
+
+# Each word is in the title of a listing, which would otherwise come first.
+@pytest.mark.parametrize("words", ["snapshots", "networks"])
+def test_a_search_ranks_chapters_above_internals(words, tab, site):
+    internal = [name not in MAIN_LINE for name in search(words, tab, site)]
+    assert internal == sorted(internal) and set(internal) == {False, True}
