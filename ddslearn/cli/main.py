@@ -56,8 +56,10 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     words = sys.argv[1:] if arguments is None else list(arguments)
-    if arguments is None:  # the process is ours
-        # Scanning the libraries for garbage takes a quarter of a fit.
+    if arguments is None:  # a whole process, so no caller is affected
+        # The garbage collector would scan the imported libraries again
+        # and again, and at exit: about a second of every fit, as measured.
+        # So collect only after a million new objects, and not at exit.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
@@ -67,9 +69,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return status
     except BrokenPipeError:  # the reader has stopped, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return 141  # 128 + SIGPIPE, as shells report it
     except KeyboardInterrupt:
-        return 130
+        return 130  # 128 + SIGINT
     except MemoryError as error:
         cause = f"There is not enough memory. {error}"
     except OSError as error:
