@@ -20,8 +20,8 @@ from .thresholds.theory.many_labels import sufficient_elementwise
 from .thresholds.theory.noise_bound import noise_bound
 from .thresholds.theory.sharp import guaranteed_error, sufficient
 from .thresholds.theory.theorem_3_2 import theorem_3_2
-from .thresholds.visrange import theorem_4_2
-from .thresholds.visscore import theorem_4_1
+from .thresholds.theory.theorem_4_1 import theorem_4_1
+from .thresholds.theory.theorem_4_2 import theorem_4_2
 
 _all_ = [
     clarity,

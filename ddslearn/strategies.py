@@ -4,21 +4,26 @@
 
 # %% auto #0
 __all__ = ['EFFORT', 'seeded', 'networks', 'systems', 'finite_distributions', 'independent_distributions',
-           'adversarial_distributions', 'distributions', 'noise_levels', 'Instance', 'instances']
+           'adversarial_distributions', 'distributions', 'noise_levels', 'Instance', 'instances', 'Problem', 'problems',
+           'ramp', 'rare_score', 'ClassProblem', 'class_problems', 'rare_inputs']
 
 # %% ../nbs/strategies.ipynb #cell-2
 import os
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
+import scipy.sparse as sp
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from .engine.checks import check_count, check_range
 from .model.distributions import Finite, Independent
 from .model.network import GraphLike, Network, as_network
 from .model.threshold_system import ThresholdSystem
+from .thresholds.elementwise import ElementwiseERM, corrupt
 
 EFFORT = check_count(
     "DDSLEARN_EFFORT", int(os.environ.get("DDSLEARN_EFFORT", 1)), 1
@@ -174,4 +179,136 @@ def instances(
         draw(noise_levels(truth.network, max_noise=max_noise)),
         draw(_powers_of_ten(-3, -0.3)),
         draw(st.floats(least, 0.5)),
+    )
+
+# %% ../nbs/strategies.ipynb #4afa00d9
+class Problem(NamedTuple):
+    """An instance, and the thresholds that the learner is told."""
+
+    instance: Instance
+    known: dict[int, int]
+
+    @property
+    def network(self) -> Network:
+        return self.instance.truth.network
+
+    @property
+    def goal(self) -> dict[str, Any]:
+        """The arguments that the sizes in `bounds` share."""
+        return {
+            "n": len(self.network) - len(self.known),
+            "epsilon": self.instance.epsilon,
+            "delta": self.instance.delta,
+            "noise": self.instance.noise.max(),
+        }
+
+
+@st.composite
+def problems(draw: st.DrawFn) -> Problem:
+    """Instances with at least one unknown threshold, and delta >= 0.1."""
+    instance = draw(instances(min_delta=0.1))
+    thresholds = instance.truth.thresholds.tolist()
+    told = range(draw(st.integers(0, len(thresholds) - 1)))
+    return Problem(instance, {v: thresholds[v] for v in told})
+
+# %% ../nbs/strategies.ipynb #0d04bc58
+def _fixed(
+    truth: ThresholdSystem, inputs: Finite, noise: float, unknown: int
+) -> Problem:
+    """The problem of learning the first `unknown` thresholds."""
+    n = len(truth.labels)
+    instance = Instance(truth, inputs, np.full(n, noise), 0.1, 0.1)
+    known = {v: int(truth.thresholds[v]) for v in range(unknown, n)}
+    return Problem(instance, known)
+
+
+def ramp(*, n: int, degree: int = 8, noise: float) -> Problem:
+    """n unknown hubs, of which each configuration informs one.
+
+    Its score is uniform from 1 to `degree`. The hubs' thresholds are
+    spread over the middle half of that range.
+    """
+    n, degree = check_count("n", n, 1), check_count("degree", degree, 1)
+    leaves, size = np.arange(n * degree), n * (degree + 1)
+    arcs = np.ones_like(leaves), (n + leaves, leaves // degree)
+    hubs = np.ceil(np.linspace(degree / 4, 3 * degree / 4, n))
+    truth = ThresholdSystem(
+        sp.coo_array(arcs, shape=(size, size)),
+        np.r_[hubs.astype(int), np.ones_like(leaves)],
+    )
+    rows = np.pad(np.kron(np.eye(n), np.tri(degree)), [(0, 0), (n, 0)])
+    return _fixed(truth, Finite(rows), noise, unknown=n)
+
+# %% ../nbs/strategies.ipynb #9263de52
+def rare_score(*, noise: float) -> Problem:
+    """One unknown vertex, which a score of probability 0.101 decides."""
+    truth = ThresholdSystem(nx.path_graph(2), [2, 1])
+    inputs = Finite([[0, 1], [0, 0]], [0.101, 0.899])
+    return _fixed(truth, inputs, noise, unknown=1)
+
+# %% ../nbs/strategies.ipynb #83c7b8e8
+class ClassProblem(NamedTuple):
+    """A finite class to learn from. Its last hypothesis is the truth."""
+
+    inputs: np.ndarray  # distinct rows of bits
+    weights: np.ndarray  # their probabilities
+    tables: np.ndarray  # a label for each hypothesis, input and entity
+    labels: int
+    noise: float | np.ndarray
+    epsilon: float = 0.1
+    delta: float = 0.1
+
+    @property
+    def goal(self) -> dict[str, Any]:
+        """The arguments of the sizes for element-wise ERM."""
+        return {
+            "n": self.inputs.shape[1],
+            "classes": len(self.tables),
+            "labels": self.labels,
+            "epsilon": self.epsilon,
+            "delta": self.delta,
+            "noise": np.max(self.noise),
+        }
+
+    def error(self, size: int, rng: np.random.Generator) -> float:
+        """The error of `ElementwiseERM` after `size` fresh samples."""
+        drawn = rng.choice(len(self.inputs), size, p=self.weights)
+        truth = self.tables[-1]
+        Y = corrupt(truth[drawn], self.noise, self.labels, rng=rng)
+        hypotheses = [self._as_function(table) for table in self.tables]
+        model = ElementwiseERM(hypotheses, self.labels)
+        predicted = model.fit(self.inputs[drawn], Y).predict(self.inputs)
+        return float(self.weights @ (predicted != truth).any(axis=1))
+
+    def _as_function(self, table: np.ndarray) -> Callable[[Any], Any]:
+        places = 1 << np.arange(self.inputs.shape[1])  # 63 at most
+        codes = self.inputs @ places
+        order = codes.argsort()
+        codes, table = codes[order], table[order]
+        return lambda X: table[codes.searchsorted(X @ places)]
+
+
+@st.composite
+def class_problems(draw: st.DrawFn) -> ClassProblem:
+    """Classes on three entities, with skewed inputs and unequal noise."""
+    labels, classes = draw(st.integers(2, 6)), draw(st.integers(2, 6))
+    label = st.integers(0, labels - 1)
+    weights = np.array(draw(_lists(_powers_of_ten(-2, 0), 8)))
+    return ClassProblem(
+        np.arange(8)[:, None] >> np.arange(3) & 1,
+        weights / weights.sum(),
+        draw(arrays("u1", (classes, 8, 3), elements=label)),
+        labels,
+        np.array(draw(_lists(st.floats(0, 0.25), 3))),
+        draw(st.floats(0.25, 0.5)),
+        draw(st.floats(0.1, 0.3)),
+    )
+
+# %% ../nbs/strategies.ipynb #8dca2023
+def rare_inputs(*, n: int, mass: float, noise: float) -> ClassProblem:
+    """n entities, each informed by one input of probability mass / n."""
+    inputs = np.eye(n + 1, n, dtype=np.uint8)
+    weights = np.r_[np.full(n, mass / n), 1 - mass]
+    return ClassProblem(
+        inputs, weights, np.array([inputs, 0 * inputs]), 2, noise
     )

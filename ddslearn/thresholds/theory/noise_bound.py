@@ -46,7 +46,8 @@ def noise_bound(counts: Counts, *, delta: float) -> np.ndarray:
             "counts must be a table of counts, such as a fitted "
             f"learner's counts_, not a {type(counts).__name__}."
         )
-    fewest = np.minimum.reduceat(counts.mistakes(), counts.starts[:-1])
-    level = delta / max(len(counts.table), 1)  # a row for each threshold
+    layout = counts.layout
+    fewest = layout.reduce(np.minimum, counts.mistakes())
+    level = delta / max(len(layout), 1)  # a row for each threshold
     limit = betainccinv(fewest + 1, counts.observed - fewest, level)
     return np.fmin(limit, 0.5)  # an unobserved vertex has no limit
