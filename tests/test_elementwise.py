@@ -1,16 +1,21 @@
 """Element-wise ERM over a user's own class."""
 
+import pickle
 from itertools import product
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer
+from sklearn.utils import get_tags
 
 import ddslearn as dds
 from ddslearn.strategies import seeded
@@ -157,3 +162,51 @@ def test_a_hypothesis_cannot_spoil_a_frame():
     frame = pd.DataFrame(INPUTS)
     model = ElementwiseERM([clear, SIMPLE[0]]).fit(frame, frame)
     assert model.losses_.tolist() == [[2, 2], [0, 0]]
+
+
+def test_the_labels_may_be_called_y():
+    model = ElementwiseERM(SIMPLE)
+    assert not hasattr(model, "n_features_in_")
+    model.partial_fit(INPUTS, y=INPUTS).fit(INPUTS, y=1 - INPUTS).partial_fit(INPUTS, y=1 - INPUTS)
+    assert model.losses_.tolist() == [[8, 8], [0, 0]]
+    assert model.score(INPUTS, y=1 - INPUTS) == 1 and model.n_features_in_ == 2
+    for given_as in ({}, {"Y": INPUTS, "y": INPUTS}):
+        with pytest.raises(ValueError, match="as Y or as y"):
+            model.fit(INPUTS, **given_as)
+    with pytest.raises(ValueError, match="cannot be weighted"):
+        model.score(INPUTS, INPUTS, sample_weight=[1, 2, 3, 4])
+
+
+def test_the_tags_ask_for_a_table_of_labels_and_whole_inputs():
+    tags = get_tags(ElementwiseERM(SIMPLE))
+    assert tags.target_tags.required and tags.target_tags.multi_output
+    assert not (tags.target_tags.single_output or tags.input_tags.allow_nan)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_in_a_pipeline(routing):
+    with sklearn.config_context(enable_metadata_routing=routing):
+        pipeline, X, Y = make_pipeline(Binarizer(), ElementwiseERM(SIMPLE)), 7 * INPUTS, 1 - INPUTS
+        assert (pipeline.fit(X, Y).predict(X) == Y).all()
+        assert cross_val_score(pipeline, X, Y, cv=2, error_score="raise").tolist() == [1, 1]
+
+
+def test_what_was_learned_cannot_be_changed():
+    frame = pd.DataFrame(INPUTS, columns=["a", "b"])
+    fitted = ElementwiseERM([np.zeros_like, np.copy]).fit(frame, frame)
+    model = pickle.loads(pickle.dumps(fitted)).partial_fit(frame, frame)
+    for name in ("losses_", "entities_", "choice_", "n_features_in_"):
+        with pytest.raises(AttributeError):
+            setattr(model, name, None)
+    with pytest.raises(ValueError, match="read-only"):
+        model.losses_[0] = 0
+    model.entities_.reverse()
+    assert model.entities_ == ["a", "b"]
+
+
+@pytest.mark.parametrize("change", [{"hypotheses": SIMPLE[:1]}, {"labels": 3}])
+def test_parameters_set_after_a_fit_wait_for_the_next(change):
+    model = ElementwiseERM(SIMPLE).fit(INPUTS, 1 - INPUTS).set_params(**change)
+    assert model.score(INPUTS, 1 - INPUTS) == 1
+    with pytest.raises(ValueError, match="class has changed"):
+        model.partial_fit(INPUTS, INPUTS)

@@ -8,15 +8,17 @@ __all__ = ['Hypothesis', 'corrupt', 'add_losses_by_column', 'add_losses_by_row',
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-2
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..engine.checks import Seed
 from ..engine.jit import kernel
+from ..model.network import frozen
 from ddslearn.tables.categories import (
     GAP,
     as_inputs,
@@ -25,20 +27,20 @@ from ddslearn.tables.categories import (
 )
 from ..tables.labels import Labels, PerVertex, locate, noise_rates
 from ..tables.states import States
+from .learner import _successors
 
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-6
 # Maps a table of inputs to a table of labels, with the same shape.
 Hypothesis: TypeAlias = Callable[[Any], Any]
 
 
-def _check_class(hypotheses: Sequence[Hypothesis]) -> range:
-    """The positions of the hypotheses."""
+def _as_class(hypotheses: Sequence[Hypothesis]) -> tuple[Hypothesis, ...]:
     listed = isinstance(hypotheses, Sequence) and len(hypotheses)
     if not (listed and all(map(callable, hypotheses))):
         raise ValueError(
             "hypotheses must be a list of one or more functions."
         )
-    return range(len(hypotheses))
+    return tuple(hypotheses)
 
 
 def _predictions(
@@ -136,7 +138,31 @@ def add_losses_by_row(
             for i in range(n):
                 losses[i] += tally[at + i]
 
+
+def _losses(
+    hypotheses: Sequence[Hypothesis], X: Any, Y: Any, labels: int
+) -> np.ndarray:
+    """`plain_losses`, with every table checked and gaps left out."""
+    recorded = as_labels(Y, X, labels, "Y", allow_gaps=True)
+    losses = np.zeros((len(hypotheses), X.shape[1]), np.int64)
+    for h, row in enumerate(losses):
+        predicted = _predictions(hypotheses, h, X, labels)
+        if predicted.flags.c_contiguous:
+            recorded = np.ascontiguousarray(recorded)
+            add_losses_by_row(predicted.ravel(), recorded.ravel(), row)
+        else:
+            recorded = np.asfortranarray(recorded)
+            add_losses_by_column(predicted.T, recorded.T, row)
+    return losses
+
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-16
+class _Fit(NamedTuple):
+    hypotheses: tuple[Hypothesis, ...]
+    labels: int
+    entities: Labels | None
+    losses: np.ndarray
+
+
 class ElementwiseERM(BaseEstimator):
     """Give each entity the listed rule that makes the fewest mistakes.
 
@@ -162,6 +188,8 @@ class ElementwiseERM(BaseEstimator):
         if it is best everywhere; other ties go to the first.
     entities_ : list or None
         The names of the columns, if X had any.
+    n_features_in_ : int
+        The number of entities.
 
     Examples
     --------
@@ -172,33 +200,52 @@ class ElementwiseERM(BaseEstimator):
     ([0, 1], [[1, 0]])
     """
 
-    losses_: np.ndarray
-    entities_: Labels | None
-
     def __init__(
         self, hypotheses: Sequence[Hypothesis], labels: int = 2
     ) -> None:
         self.hypotheses = hypotheses
         self.labels = labels
 
-    def fit(self, X: States, Y: Any) -> Self:
+    def fit(self, X: States, Y: Any = None, *, y: Any = None) -> Self:
         """Learn from inputs X and their noisy labels Y."""
-        X = as_inputs(X)
-        self.losses_ = self._losses(X, Y)
-        named = isinstance(X, pd.DataFrame)
-        self.entities_ = X.columns.tolist() if named else None
+        hypotheses = _as_class(self.hypotheses)
+        labels, X = check_labels(self.labels), as_inputs(X)
+        losses = _losses(hypotheses, X, _successors(Y, y), labels)
+        entities = tuple(X) if isinstance(X, pd.DataFrame) else None
+        self._fit = _Fit(hypotheses, labels, entities, losses)
         return self
 
-    def partial_fit(self, X: States, Y: Any) -> Self:
+    def partial_fit(
+        self, X: States, Y: Any = None, *, y: Any = None
+    ) -> Self:
         """Add more samples, with the result of one `fit` on them all."""
-        if not hasattr(self, "losses_"):
-            return self.fit(X, Y)
-        self.losses_ = self.losses_ + self._losses(self._as_fitted(X), Y)
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, Y, y=y)
+        hypotheses, labels, _, losses = self._fit
+        if (_as_class(self.hypotheses), self.labels) != self._fit[:2]:
+            raise ValueError("The class has changed since the last fit.")
+        X, Y = self._as_fitted(X), _successors(Y, y)
+        losses = losses + _losses(hypotheses, X, Y, labels)
+        self._fit = self._fit._replace(losses=losses)
         return self
 
     @property
-    def choice_(self) -> np.ndarray:
+    def losses_(self) -> np.ndarray:
         check_is_fitted(self)
+        return frozen(self._fit.losses, np.int64)
+
+    @property
+    def entities_(self) -> Labels | None:
+        check_is_fitted(self)
+        names = self._fit.entities
+        return None if names is None else list(names)
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.losses_.shape[1]
+
+    @property
+    def choice_(self) -> np.ndarray:
         best = self.losses_ == self.losses_.min(axis=0)
         everywhere = best.all(axis=1)
         if everywhere.any():
@@ -208,12 +255,10 @@ class ElementwiseERM(BaseEstimator):
     def predict(self, X: States) -> Any:
         """The labels of each row: a DataFrame if X is one."""
         choice, rows = self.choice_, self._as_fitted(X)
-        labels, result = (
-            check_labels(self.labels),
-            np.empty(rows.shape, np.uint8),
-        )
+        hypotheses, labels, *_ = self._fit
+        result = np.empty(rows.shape, np.uint8)
         for h in set(choice.tolist()):
-            predicted = _predictions(self.hypotheses, h, rows, labels)
+            predicted = _predictions(hypotheses, h, rows, labels)
             followers = np.flatnonzero(choice == h)
             result[:, followers] = predicted[:, followers]
         if isinstance(X, pd.DataFrame):
@@ -221,11 +266,23 @@ class ElementwiseERM(BaseEstimator):
             return pd.DataFrame(result[:, order], X.index, X.columns)
         return result
 
-    def score(self, X: States, Y: Any) -> float:
-        """The share of the labels in Y that are predicted rightly."""
-        predicted = self.predict(X)
+    def score(
+        self,
+        X: States,
+        Y: Any = None,
+        *,
+        y: Any = None,
+        sample_weight: None = None,
+    ) -> float:
+        """The share of the labels in Y that are predicted rightly.
+
+        Rows cannot be weighted; a Pipeline needs the argument to exist.
+        """
+        if sample_weight is not None:
+            raise ValueError("Rows cannot be weighted: repeat them.")
+        predicted, Y = self.predict(X), _successors(Y, y)
         recorded = as_labels(
-            Y, predicted, self.labels, "Y", allow_gaps=True
+            Y, predicted, self._fit.labels, "Y", allow_gaps=True
         )
         seen = np.count_nonzero(recorded != GAP)
         if not seen:
@@ -235,29 +292,19 @@ class ElementwiseERM(BaseEstimator):
     def _as_fitted(self, X: States) -> Any:
         if isinstance(X, pd.DataFrame) and self.entities_ is None:
             raise ValueError("X has named columns, but had none in fit.")
-        X, n = as_inputs(X, self.entities_), self.losses_.shape[1]
+        X, n = as_inputs(X, self.entities_), self.n_features_in_
         if X.shape[1] != n:
             raise ValueError(f"X has {X.shape[1]} columns, not {n}.")
         return X
 
-    def _losses(self, X: Any, Y: Any) -> np.ndarray:
-        positions, labels = (
-            _check_class(self.hypotheses),
-            check_labels(self.labels),
-        )
-        recorded = as_labels(Y, X, labels, "Y", allow_gaps=True)
-        losses = np.zeros((len(positions), X.shape[1]), np.int64)
-        for h in positions:
-            predicted = _predictions(self.hypotheses, h, X, labels)
-            if predicted.flags.c_contiguous:
-                recorded = np.ascontiguousarray(recorded)
-                add_losses_by_row(
-                    predicted.ravel(), recorded.ravel(), losses[h]
-                )
-            else:
-                recorded = np.asfortranarray(recorded)
-                add_losses_by_column(predicted.T, recorded.T, losses[h])
-        return losses
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fit")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
 
 # %% ../../nbs/thresholds/elementwise.ipynb #cell-20
 def canonical_partition(
@@ -276,11 +323,11 @@ def canonical_partition(
     >>> canonical_partition([copy, swap], np.eye(3)).tolist()
     [[0, 0, 0], [0, 1, 1]]
     """
-    positions, X = _check_class(hypotheses), as_inputs(inputs)
+    hypotheses, X = _as_class(hypotheses), as_inputs(inputs)
     labels = check_labels(labels)
     blocks: list[dict[bytes, int]] = [{} for _ in range(X.shape[1])]
-    numbers = np.empty((len(positions), X.shape[1]), np.int64)
-    for h in positions:
+    numbers = np.empty((len(hypotheses), X.shape[1]), np.int64)
+    for h in range(len(hypotheses)):
         columns = _predictions(hypotheses, h, X, labels).T
         for i, seen in enumerate(blocks):
             column = columns[i].tobytes()
