@@ -17,12 +17,13 @@ import pandas as pd
 from .attractors import Attractor, attractors
 from ..engine.checks import Seed, shown
 from ..engine.gates import build_circuit, run_circuit
+from ..engine.read_only import ReadOnly
 from ..juntas.rules import Rule, check_inputs
 from ..model.network import GraphLike, as_network
 from ..model.packed import Packed
 from ..model.system import System
 from ..model.threshold_system import ThresholdSystem
-from ..tables.labels import label_index, locate
+from ..tables.labels import Labels, label_index, locate
 
 # %% ../../nbs/boolean/boolean_network.ipynb #cell-4
 def _as_rule(vertex: Hashable, given: Any) -> Rule:
@@ -60,6 +61,8 @@ class BooleanNetwork(System):
     >>> system.step([1, 0, 1]).tolist(), system.constants
     ([1, 1, 1], {'c': 1})
     """
+
+    labels = ReadOnly[Labels]()
 
     def __init__(self, rules: Mapping[Any, Any]) -> None:
         if not isinstance(rules, Mapping) or not rules:

@@ -14,6 +14,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -21,6 +22,7 @@ from .boolean_network import BooleanNetwork
 from .support import Pattern, Patterns, rows_needed
 from ..engine.checks import shown
 from ..engine.parities import BUDGET
+from ..engine.read_only import ReadOnly
 from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from ..engine.threads import parallel
 from ..juntas.evidence import Scorer
@@ -69,7 +71,9 @@ class _Vertex:
         return self.features.rows & complete
 
     def learn(self, most: int, budget: int) -> None:
-        self.search(most, min(budget, max(1 << 18, self.n**2)), 0)
+        # The short search: every pair, no long shots, and larger sets on
+        # a 128th of the default budget.
+        self.search(most, min(budget, max(BUDGET // 128, self.n**2)), 0)
         if not self.fits:
             self.search(most, budget)
 
@@ -98,11 +102,16 @@ class _Vertex:
         self.inputs, self.counts, self.counted = inputs, counts, rows
 
     def judge(self, most: int, depth: int, rarest: Pattern) -> _Finding:
-        """Mend the rule. `rarest` is of all the patterns of that depth."""
+        """Mend the rule, and compare its rarest pattern with `rarest`.
+
+        That is the network's rarest pattern on `depth` vertices.
+        """
         for mends_left in range(most, -1, -1):
             k, noise = len(self.inputs), _noise(self.counts)
+            # Further vertices in a pattern: up to the depth, at least one.
             steps = min(max(depth - k, 1), self.n - k)
             patterns = Patterns(self.literals, self.counted, self.inputs)
+            # Two spare steps let the greedy path recover from bad turns.
             missing = patterns.exception(
                 self.label, majority_table(self.counts), noise, steps + 2
             )
@@ -169,6 +178,14 @@ def _with_known(bits: Packed) -> tuple[Features, np.ndarray]:
     return features, as_features(Packed(bits.known, len(bits))).words
 
 # %% ../../nbs/boolean/wiring.ipynb #cell-8
+def _successors(Y: States | None, y: States | None) -> States:
+    """scikit-learn spells the second table `y`, and this book `Y`."""
+    given = [table for table in (Y, y) if table is not None]
+    if len(given) != 1:
+        raise ValueError("Give the successors of X once, as Y or as y.")
+    return given[0]
+
+
 def _read(X: States, Y: States, labels: Labels) -> list[Packed]:
     return [table.read(0, table.size) for table in paired(X, Y, labels)]
 
@@ -220,6 +237,8 @@ class WiringLearner(BaseEstimator):
         The depth at which the rules were judged.
     noise_ : ndarray
         The share of each vertex's records that its rule contradicts.
+    n_features_in_ : int
+        The number of vertices.
 
     Examples
     --------
@@ -229,6 +248,16 @@ class WiringLearner(BaseEstimator):
     >>> list(model.graph_.edges), model.constants_
     ([(0, 1), (2, 1)], {0: 0, 2: 1})
     """
+
+    graph_ = ReadOnly[nx.DiGraph]()
+    system_ = ReadOnly[BooleanNetwork]()
+    thresholds_ = ReadOnly[dict]()
+    constants_ = ReadOnly[dict]()
+    unsupported_ = ReadOnly[list]()
+    unexplained_ = ReadOnly[list]()
+    depth_ = ReadOnly[int]()
+    noise_ = ReadOnly[np.ndarray]()
+    n_features_in_ = ReadOnly[int]()
 
     def __init__(
         self,
@@ -241,50 +270,67 @@ class WiringLearner(BaseEstimator):
         self.budget = budget
         self.depth = depth
 
-    def fit(self, X: States, Y: States) -> Self:
+    def fit(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+    ) -> Self:
         """Learn from configurations X and their noisy successors Y."""
         limits = check_limits(self.max_inputs, self.budget, "max_inputs")
         depth = self.depth
         if depth is not None:
             depth, _ = check_limits(depth, 0, "depth")
-        x, y = Snapshots(X), Snapshots(Y, name="Y")
-        labels = x.names or y.names or range(x.width)
-        if not x.size or not x.width:
+        Y = _successors(Y, y)
+        first, second = Snapshots(X), Snapshots(Y, name="Y")
+        labels = first.names or second.names or range(first.width)
+        if not first.size or not first.width:
             raise ValueError("X is empty: there is nothing to learn from.")
-        locate(labels, labels, "X" if x.names else "Y")  # no name twice
+        locate(
+            labels, labels, "X" if first.names else "Y"
+        )  # refuses repeats
         before, after = _read(X, Y, labels)
         if not (observed := _with_known(after)[1].any(axis=0)).all():
             vertex = shown(labels[int(observed.argmin())])
             raise ValueError(f"Y has only gaps at vertex {vertex}.")
-        findings, self.depth_ = _learn_all(before, after, *limits, depth)
-        self._keep(findings, labels)
+        self._keep(labels, *_learn_all(before, after, *limits, depth))
         self._warn()
         return self
 
-    def _keep(self, findings: list[_Finding], labels: Labels) -> None:
+    def _keep(
+        self, labels: Labels, findings: list[_Finding], depth: int
+    ) -> None:
         self._findings = found = dict(zip(labels, findings, strict=True))
-        self.system_ = BooleanNetwork(
+        system = BooleanNetwork(
             {
                 v: ([labels[u] for u in inputs], majority_table(counts))
                 for v, (inputs, counts, *_) in found.items()
             }
         )
-        self.unexplained_ = [v for v in labels if not found[v].fits]
-        self.unsupported_ = [v for v in labels if not found[v].supported]
-        self.graph_: nx.DiGraph = self.system_.to_networkx()
-        for v, marks in self.graph_.nodes(data=True):
-            marks["supported"] = found[v].supported
-        for _, v, marks in self.graph_.edges(data=True):
-            marks["supported"] = found[v].supported
+        sure = {v: found[v].supported for v in labels}
+        graph = system.to_networkx()
+        for v, marks in graph.nodes(data=True):
+            marks["supported"] = sure[v]
+        for _, v, marks in graph.edges(data=True):
+            marks["supported"] = sure[v]
         tables = [finding.counts for finding in findings]
-        self.noise_ = np.array(
-            [c.min(axis=1).sum() / max(c.sum(), 1) for c in tables]
+        noise = [c.min(axis=1).sum() / max(c.sum(), 1) for c in tables]
+        vars(self).update(
+            graph_=graph,
+            system_=system,
+            thresholds_={
+                v: t for v, t in system.thresholds.items() if sure[v]
+            },
+            constants_={
+                v: c for v, c in system.constants.items() if sure[v]
+            },
+            unsupported_=[v for v in labels if not sure[v]],
+            unexplained_=[v for v in labels if not found[v].fits],
+            depth_=depth,
+            noise_=np.array(noise),
+            n_features_in_=len(labels),
         )
-        self.thresholds_ = self.system_.thresholds
-        self.constants_ = self.system_.constants
-        for v in self.unsupported_:
-            self.thresholds_.pop(v, None)
-            self.constants_.pop(v, None)
 
     def _warn(self) -> None:
         labels = self.system_.labels
@@ -335,7 +381,13 @@ class WiringLearner(BaseEstimator):
         check_is_fitted(self)
         return self.system_.step(X)
 
-    def score(self, X: States, Y: States) -> float:
+    def score(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+    ) -> float:
         """The share of the states in Y that are predicted rightly.
 
         A state counts if it was observed, and so were its rule's inputs.
@@ -343,15 +395,21 @@ class WiringLearner(BaseEstimator):
         """
         check_is_fitted(self)
         labels = self.system_.labels
-        before, after = _read(X, Y, labels)
+        before, after = _read(X, _successors(Y, y), labels)
         guess = as_features(self.system_.advance(before)).words
         (_, known), (records, seen) = map(_with_known, (before, after))
         seen = seen.copy()
         if before.known is not None:
             position = {label: v for v, label in enumerate(labels)}
-            for source, vertex in self.graph_.edges:
+            for source, vertex in self.system_.to_networkx().edges:
                 seen[:, position[vertex]] &= known[:, position[source]]
         if not (total := np.bitwise_count(seen).sum()):
             raise ValueError("X and Y hold no observation to score.")
         wrong = np.bitwise_count(seen & (guess ^ records.words)).sum()
         return float(1 - wrong / total)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        return tags

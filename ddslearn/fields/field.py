@@ -22,6 +22,7 @@ from ddslearn.engine.checks import (
     check_count,
     check_range,
 )
+from ..engine.read_only import ReadOnly
 from .coupling import couple_from_past
 from ddslearn.fields.elimination import (
     Conditionals,
@@ -42,7 +43,7 @@ from ..tables.labels import Labels, PerVertex, align, per_vertex
 from ..tables.states import States, pack_complete
 
 MAX_LISTED = 20  # variables whose states `probabilities` will list
-_MAX_SWEEPS = 2**40
+_MAX_SWEEPS = 2**40  # far past any wait, and safe in a kernel's int64
 
 # %% ../../nbs/fields/field.ipynb #cell-5
 def _key(rng: Seed) -> int:
@@ -77,6 +78,8 @@ class MarkovField:
     >>> field.sample(1000, rng=0).shape
     (1000, 2)
     """
+
+    variables = ReadOnly[tuple[Hashable, ...]]()
 
     def __init__(
         self,
@@ -137,7 +140,7 @@ class MarkovField:
         graph.add_edges_from(chain.from_iterable(pairs))
         return graph
 
-    @functools.cached_property
+    @property
     def width(self) -> float:
         """The largest size of a variable's log-odds, given all the rest.
 

@@ -21,6 +21,7 @@ from sklearn.utils.validation import (
 
 from ..engine.checks import check_choice, shown
 from ..engine.parities import BUDGET
+from ..engine.read_only import ReadOnly
 from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from .algorithms import find_relevant
 from .evidence import p_value
@@ -35,7 +36,7 @@ from ..tables.states import States, pack, pack_complete
 
 # %% ../../nbs/juntas/classifier.ipynb #cell-4
 METHODS = ("search", "test", "paper")
-FEW_ROWS = 20  # of the rarer class
+FEW_ROWS = 20  # in the rarer class; with fewer, finding nothing warns
 
 
 class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
@@ -94,6 +95,15 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
     ([4, 31], [0, 1, 1, 0])
     """
 
+    relevant_ = ReadOnly[np.ndarray]()
+    relevant_names_ = ReadOnly[list]()
+    inputs_ = ReadOnly[np.ndarray]()
+    table_ = ReadOnly[np.ndarray]()
+    counts_ = ReadOnly[np.ndarray]()
+    classes_ = ReadOnly[np.ndarray]()
+    noise_ = ReadOnly[float]()
+    p_value_ = ReadOnly[float]()
+
     def __init__(
         self,
         method: str = "search",
@@ -130,12 +140,16 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         self._names = features.names
         names = features.names or [f"x{i}" for i in range(n)]
         self._input_names = [names[i] for i in inputs]
-        self.relevant_names_ = [names[i] for i in relevant]
-        self.classes_, self.relevant_ = classes, relevant
-        self.inputs_, self.counts_ = inputs, counts
-        self.table_ = majority_table(counts)
-        self.noise_ = float(counts.min(axis=1).sum() / features.size)
-        self.p_value_ = p_value(counts, n)
+        vars(self).update(
+            relevant_=relevant,
+            relevant_names_=[names[i] for i in relevant],
+            inputs_=inputs,
+            table_=majority_table(counts),
+            counts_=counts,
+            classes_=classes,
+            noise_=float(counts.min(axis=1).sum() / features.size),
+            p_value_=p_value(counts, n),
+        )
         return self
 
     def _select(self, features: Features, label: np.ndarray) -> np.ndarray:

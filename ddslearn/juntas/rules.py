@@ -14,8 +14,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..engine.checks import shown
+from ..engine.read_only import ReadOnly
 from ..engine.strata import MAX_VARIABLES
-from ..model.network import frozen
 
 # %% ../../nbs/juntas/rules.ipynb #cell-4
 NAME = re.compile(r"[^\s&|!(),]+")
@@ -66,7 +66,8 @@ def _evaluate(symbols: list[str], names: list[str]) -> int:
     """The cells in which a formula is true."""
     true = (1 << (1 << len(names))) - 1
     values = dict(zip(names, _columns(len(names)), strict=True))
-    # So far, this bracket reads: either | (both & negated next operand).
+    # Within a bracket: the OR of its finished terms, the AND of the
+    # current term so far, and whether the next operand is negated.
     either, both, negated = 0, true, False
     outer: list[tuple[int, int, bool]] = []
     held, expects_operand, last = 0, True, "the start"
@@ -160,8 +161,8 @@ class Rule:
     ('a',)
     """
 
-    inputs: tuple[Hashable, ...]
-    table: np.ndarray
+    inputs = ReadOnly[tuple[Hashable, ...]]()
+    table = ReadOnly[np.ndarray]()
 
     def __init__(self, inputs: Iterable[Hashable], table: Any) -> None:
         inputs, values = tuple(inputs), np.asarray(table)
@@ -182,7 +183,7 @@ class Rule:
                 kept.append(name)
             else:
                 on = halves[:, 0].reshape(-1)
-        self.inputs, self.table = tuple(kept), frozen(on, np.uint8)
+        self.inputs, self.table = tuple(kept), on.astype(np.uint8)
 
     @classmethod
     def parse(cls, formula: str) -> Self:
