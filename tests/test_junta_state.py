@@ -38,6 +38,8 @@ def test_the_successors_are_given_once():
     for tables in {}, {"Y": Y, "y": Y}:
         with pytest.raises(ValueError, match="as Y or as y"):
             model.fit(X, **tables)
+    with pytest.raises(ValueError, match="cannot be weighted"):
+        model.score(X, Y, sample_weight=np.ones(len(X)))
 
 
 @pytest.mark.parametrize("routing", [False, True])

@@ -28,7 +28,7 @@ def rows_needed(noise: float, n: int, k: int, j: int) -> float:
     return math.ceil(total / per_row) if per_row > 0 else math.inf
 
 # %% ../../nbs/boolean/support.ipynb #cell-10
-TRIES = 16  # shared among the cells of a rule
+TRIES = 16  # greedy paths, shared among a rule's cells; each gets one
 
 
 class Pattern(NamedTuple):
@@ -87,7 +87,8 @@ class Patterns:
         sizes = np.bincount(owners, np.bitwise_count(masks), 1 << self.k)
         code, rows, further = sizes.argmin(), sizes.min(), []
         if rows and steps and self.k < self.n:
-            # Steps come first, so that the shorter of two patterns wins.
+            # With no mistakes, `narrow` seeks the fewest rows. Transposing
+            # puts steps first, so the shorter of two equal patterns wins.
             literals, sizes, _ = self._paths(
                 0 * masks, 1.0, tries, steps
             ).T

@@ -316,7 +316,7 @@ class WiringLearner(BaseEstimator):
             marks["supported"] = sure[v]
         tables = [finding.counts for finding in findings]
         noise = [c.min(axis=1).sum() / max(c.sum(), 1) for c in tables]
-        vars(self).update(
+        self.__dict__.update(
             graph_=graph,
             system_=system,
             thresholds_={
@@ -387,12 +387,16 @@ class WiringLearner(BaseEstimator):
         Y: States | None = None,
         *,
         y: States | None = None,
+        sample_weight: None = None,
     ) -> float:
         """The share of the states in Y that are predicted rightly.
 
         A state counts if it was observed, and so were its rule's inputs.
         Against noisy records the true system scores one minus the noise.
+        Rows cannot be weighted; a Pipeline needs the argument to exist.
         """
+        if sample_weight is not None:
+            raise ValueError("Rows cannot be weighted: repeat them.")
         check_is_fitted(self)
         labels = self.system_.labels
         before, after = _read(X, _successors(Y, y), labels)

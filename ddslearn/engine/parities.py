@@ -18,7 +18,7 @@ from .strata import Features, as_mask, stratify
 from .threads import parallel, spans
 
 # %% ../../nbs/engine/parities.ipynb #cell-4
-MAX_PAIRS = 16_384
+MAX_PAIRS = 16_384  # enough to show a correlation of 0.05
 
 
 @kernel
@@ -122,7 +122,7 @@ def _best_partners(
 BUDGET, MAX_BUDGET = 1 << 25, 4 * 10**9
 LARGEST = 6  # variables in a parity
 STARTS = 8  # parities handed to the search
-CLEAR = 7  # a merit that luck reaches under once in 500 scans
+CLEAR = 7  # luck reaches this merit with chance 2 / e^7 < 1 / 500
 
 
 @functools.lru_cache(maxsize=LARGEST)

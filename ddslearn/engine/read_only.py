@@ -17,7 +17,7 @@ class ReadOnly(Generic[_Value]):
     """An attribute that is set once. An array in it cannot be written to.
 
     A method that replaces all such state together, as `fit` does, writes
-    to `vars(self)`.
+    to `self.__dict__`.
     """
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -60,7 +60,7 @@ def _shrink(
         for j in range(size):
             bit, used = 1 << (size - 1 - j), 0
             for off in range(len(counts)):
-                if not off & bit:  # with off + bit, it makes a stratum
+                if not off & bit:  # member j is off here, on in off + bit
                     both = counts[off + bit, 1]
                     xs, ys = (
                         counts[off + bit, 0] + both,

@@ -45,7 +45,9 @@ def couple_from_past(
     bounds: Rules, size: int, key: int, max_sweeps: int
 ) -> Packed:
     """`size` exact samples, given `update_rules(terms, n, copies=2)`."""
-    sweeps = min(4, max_sweeps)
+    sweeps = min(
+        4, max_sweeps
+    )  # a first guess; any gives the same samples
 
     def rehearse(batch: Batch, first: int, last: int) -> None:
         nonlocal sweeps
@@ -56,6 +58,7 @@ def couple_from_past(
     def run(batch: Batch, first: int, last: int) -> None:
         _from_bounds(bounds, batch, first, last, sweeps, 2**62)
 
+    # Keys are below 2^62, so the rehearsal's noise is far from the rest.
     in_groups(rehearse, bounds, WORDS, key - 2**62)
     if not sweeps:
         raise ValueError(

@@ -91,8 +91,8 @@ def _offer_groups(votes: _Votes, order: int, alpha: float) -> None:
 
 # %% ../../nbs/fields/dependency_graph.ipynb #cell-8
 _RIVALS = 32  # further hubs that one regression considers
-_REGRESSORS = 500
-_DESIGN_CELLS = 2**24  # later rows are not used
+_REGRESSORS = 500  # at most, since each step inverts a matrix of that side
+_DESIGN_CELLS = 2**24  # 64 MB of floats; later rows are not used
 
 
 def _wald_scores(words: np.ndarray, size: int) -> np.ndarray:
@@ -117,6 +117,7 @@ def _hub_edges(votes: _Votes, hubs: list[int]) -> list[tuple[int, int]]:
     (words, rows, size, _), links = votes.features, votes.linked()
     scores: dict[tuple[int, int], list[float]] = defaultdict(list)
     for v in hubs:
+        # Rank the other hubs given three neighbours: eight full strata.
         strata = stratify(words, rows, np.array(votes.chosen[v][:3], int))
         rough = rough_evidence(words, words[:, v].copy(), strata)[hubs]
         rivals = np.take(hubs, np.argsort(-rough)[:_RIVALS]).tolist()
@@ -128,6 +129,7 @@ def _hub_edges(votes: _Votes, hubs: list[int]) -> list[tuple[int, int]]:
             )
             for u, z in zip(others, wald, strict=True):
                 scores[min(u, v), max(u, v)].append(z)
+    # The z-score whose two-sided p-value is exp(-needed).
     bar, among = -ndtri_exp(-votes.needed - math.log(2)), set(hubs)
     return [
         pair

@@ -35,6 +35,7 @@ def _add(table: np.ndarray, mask: int, digits: int, value: float) -> None:
     cell = digits
     while cell < len(table):
         table[np.uint64(cell)] += value
+        # Add 1 to the other digits: ones under the mask pass the carry on.
         cell = ((cell | mask) + 1) & ~mask | digits
 
 # %% ../../nbs/fields/elimination.ipynb #cell-7
@@ -80,7 +81,7 @@ def _sum_out(
             total = 1 + odds[cell]
             odds[cell] = (1 if on > off else odds[cell]) / total
             _add(heir, mask, digits, max(off, on) + np.log(total))
-            digits = (digits - mask) & mask  # count up, under the mask
+            digits = (digits - mask) & mask  # add 1 to the masked digits
 
 
 def eliminate(terms: Polynomial, families: Sets) -> Conditionals:

@@ -55,11 +55,13 @@ def _chernoff(
     enough: float,
 ) -> float:
     """-ln B, by Newton's method from `theta`, kept within a bracket."""
+    # Any theta is valid, so these limits can only cost some evidence.
     best, low, high = 0.0, 0.0, 1e3
     for _ in range(60):
         value, slope, curve = _tilted(laws, excess, ends, theta)
         best = max(best, -value)
         low, high = (theta, high) if slope < 0 else (low, theta)
+        # About the most that further steps could add to the evidence.
         gain = min(abs(slope) * (high - low), slope**2 / max(curve, 1e-12))
         if best >= enough or gain < 1e-4:
             break
@@ -109,6 +111,8 @@ def table_evidence(tables: np.ndarray, enough: float) -> float:
         for j in range(len(pooled)):
             pooled[j] = -pooled[j]
     best, enough = math.log(3), enough + math.log(3)
+    # Newton starts near a normal law's best theta for the pooled count,
+    # and just below the quick bound's theta = 1 for the surprise.
     guess = math.asinh(abs(shift) / (variance + 0.1))
     for excess, theta in ((pooled, guess), (surprise, 0.8)):
         if best < enough:

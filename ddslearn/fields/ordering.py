@@ -42,7 +42,7 @@ _MAX_FAMILY = MAX_ENTRIES.bit_length()
 @kernel
 def _greedy_order(terms: Sets, n: int) -> tuple[int, Sets]:
     """The entries and the families, cut short past `MAX_ENTRIES`."""
-    near = [[v] for v in range(n)]  # removed variables linger here
+    near = [[v] for v in range(n)]  # pruned of removed ones when read
     sizes = np.ones(n, np.int64)  # of each family; 0 once removed
     pairs = {-1}  # only grows: numba's sets can hang after deletions
 

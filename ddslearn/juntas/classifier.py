@@ -140,7 +140,7 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         self._names = features.names
         names = features.names or [f"x{i}" for i in range(n)]
         self._input_names = [names[i] for i in inputs]
-        vars(self).update(
+        self.__dict__.update(
             relevant_=relevant,
             relevant_names_=[names[i] for i in relevant],
             inputs_=inputs,

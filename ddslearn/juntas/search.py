@@ -44,7 +44,7 @@ def climb(scorer: Scorer, start: frozenset[int], most: int) -> Scored:
         here = best
 
 # %% ../../nbs/juntas/search.ipynb #cell-8
-LEVEL = 0.01
+LEVEL = 0.01  # of the tests of a rule's fit
 
 
 def fits(counts: np.ndarray, n: int) -> bool:
@@ -105,7 +105,8 @@ def search(
         )
         starts = list(merits)[:long_shots] if known else list(merits)
         for parity in merits:
-            starts += [parity, parity | known] * (merits[parity] > 0)
+            if merits[parity] > 0:
+                starts += [parity, parity | known]
         for start in starts:
             if len(start) <= most:
                 peak = climb(scorer, start, most)

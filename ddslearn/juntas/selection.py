@@ -171,6 +171,7 @@ def select_by_tests(
     for i in sorted(proposed - proofs.keys()):
         _warn_if_untestable(features, i, near[i])
     suspects, vetoes = proposed | proofs.keys(), []
+    # Given this many columns, a stratum still averages 2^4 rows.
     room = features.size.bit_length() - 5 if graph is None else 0
     for i, fixed in sorted(proofs.items()):
         rivals = _rivals(
