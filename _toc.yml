@@ -20,7 +20,9 @@ parts:
       - file: nbs/thresholds/theory/lemma_3_1
       - file: nbs/thresholds/theory/theorem_3_2
       - file: nbs/thresholds/visscore
+      - file: nbs/thresholds/theory/theorem_4_1
       - file: nbs/thresholds/visrange
+      - file: nbs/thresholds/theory/theorem_4_2
   - caption: Sharper bounds
     chapters:
       - file: nbs/thresholds/theory/one_vertex
@@ -44,6 +46,7 @@ parts:
     chapters:
       - file: nbs/thresholds/inference/confidence
       - file: nbs/thresholds/inference/misfit
+      - file: nbs/thresholds/inference/joint
       - file: nbs/thresholds/inference/certificate
       - file: nbs/thresholds/theory/gaps
       - file: nbs/thresholds/pooled/seen

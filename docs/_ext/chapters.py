@@ -37,6 +37,11 @@ def index_title(app: Sphinx, doctree: nodes.document) -> None:
         doctree.append(addnodes.index(entries=entries))
 
 
+def skip_routing(app: Sphinx, kind: str, name: str, *_: object) -> bool | None:
+    """Leave out scikit-learn's `set_fit_request` and its like, which cite its own glossary."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
 def use_local_mathjax(app: Sphinx, config: Config) -> None:
     script = Path(app.srcdir, MATHJAX)
     if script.exists():
@@ -54,5 +59,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("builder-inited", run_side_by_side)
     app.connect("source-read", strip_directives)
     app.connect("doctree-read", index_title)
+    app.connect("autodoc-skip-member", skip_routing)
     app.connect("config-inited", use_local_mathjax)
     return {"parallel_read_safe": True}
