@@ -110,8 +110,11 @@ class Packed:
         known: np.ndarray | None = None,
         labels: Labels | None = None,
     ) -> "Packed":
-        """The same as the constructor."""
-        return cls(words, size, known, labels)
+        """Skip the checks, for words that a kernel has just made."""
+        bits = object.__new__(cls)
+        bits._words, bits._size = words, size
+        bits._known, bits._labels = known, copy(labels)
+        return bits
 
     @classmethod
     def zeros(cls, size: int, n: int) -> "Packed":

@@ -94,11 +94,18 @@ def _stack_rows(rows: Any, name: str) -> Any:
     return np.array(rows, object) if table.dtype.kind == "U" else table
 
 
+# So few cells, 2 MB of floats, are copied at once. On a wide frame, asking
+# whether there would be a copy takes longer than making it.
+_CHEAP_CELLS = 1 << 18
+
+
 def _array_behind(frame: pd.DataFrame) -> Any:
-    """The frame's own array, or the frame if that would be a copy."""
-    top = frame.iloc[:1]
-    is_view = np.may_share_memory(top.to_numpy(), top.to_numpy())
-    return frame.to_numpy() if is_view else frame
+    """The frame's array, or the frame if that would be a large copy."""
+    if frame.size > _CHEAP_CELLS:
+        top = frame.iloc[:1]
+        if not np.may_share_memory(top.to_numpy(), top.to_numpy()):
+            return frame
+    return frame.to_numpy()
 
 # %% ../../nbs/tables/states.ipynb #cell-10
 class Snapshots:
@@ -157,7 +164,7 @@ class Snapshots:
             words = words.take(self.order, 0)
             known = None if known is None else known.take(self.order, 0)
         labels = None if self.names is None else self.labels
-        return Packed(words, size, known, labels)
+        return Packed.trusted(words, size, known, labels)
 
     def complete(self, start: int = 0, stop: int | None = None) -> Packed:
         """`read`, for rows that must have no gap; by default all."""

@@ -13,7 +13,6 @@ import pandas as pd
 
 from ..engine.checks import check_choice, check_count
 from ..engine.jit import inline, kernel
-from ..engine.lanes import keep_rolled
 from ..model.network import GraphLike, Network, as_network, frozen
 from ..tables.labels import label_index
 from ..tables.states import States
@@ -56,7 +55,6 @@ def fewest_mistakes(tables: Stack, tie: int, best: np.ndarray) -> None:
         lowest = highest = 0
         excess = fewest = 0  # mistakes, relative to threshold 0
         for score in range(len(table) - 1):
-            keep_rolled()  # most vertices have few scores
             excess += table[score, 1] - table[score, 0]
             lowest = score + 1 if excess < fewest else lowest
             highest = score + 1 if excess <= fewest else highest
