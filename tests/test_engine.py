@@ -106,6 +106,18 @@ def test_subtasks_stay_on_the_thread_of_their_task(three_threads):
     assert len(threads.spans(100, 1e9)) == 3
 
 
+def test_two_tasks_have_half_of_the_threads_each(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 6)
+    all_six = threading.Barrier(6, timeout=60)
+
+    def task(_):
+        places = threads.parallel(lambda _: all_six.wait(), range(3))
+        assert len(threads.spans(100, 1e9)) == 3
+        return places
+
+    assert sorted(sum(threads.parallel(task, range(2)), [])) == list(range(6))
+
+
 def test_a_task_may_wait_for_another_caller_while_the_pool_is_full(three_threads):
     all_three = threading.Barrier(3, timeout=60)
 

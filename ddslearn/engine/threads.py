@@ -34,7 +34,7 @@ def thread_count() -> int:
 
 # %% ../../nbs/engine/threads.ipynb #cell-5
 class _Local(threading.local):
-    busy = False  # whether this thread is inside a task
+    share = 0  # the threads that the current task may use; 0 if no task
 
 
 _local = _Local()
@@ -46,7 +46,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def _free_threads() -> int:
-    return 1 if _local.busy else thread_count()
+    return _local.share or thread_count()
 
 
 def _ask_for_help(work: Callable[[], None], times: int) -> list[Future]:
@@ -68,25 +68,27 @@ def parallel(
 
     If tasks fail, the earliest one's exception is raised.
     """
-    if (threads := min(len(tasks), _free_threads())) < 2:
+    free = _free_threads()
+    if (threads := min(len(tasks), free)) < 2:
         return [function(task) for task in tasks]
     pending = deque(enumerate(tasks))
     results: list[Any] = [None] * len(tasks)
     failures: dict[int, BaseException] = {}
 
     def work() -> None:
+        outer = _local.share
         while not failures:
             try:
                 i, task = pending.popleft()
             except IndexError:
                 return
             try:
-                _local.busy = True
+                _local.share = free // threads
                 results[i] = function(task)
             except BaseException as failure:
                 failures[i] = failure
             finally:
-                _local.busy = False
+                _local.share = outer
 
     helpers = _ask_for_help(work, threads - 1)
     work()

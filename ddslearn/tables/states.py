@@ -298,4 +298,12 @@ def read_both(
     before: Snapshots, after: Snapshots, start: int, stop: int
 ) -> list[Packed]:
     """The same rows of two tables."""
-    return [before.read(start, stop), after.read(start, stop)]
+    tables = before, after
+
+    def read(span: tuple[int, int]) -> list[Packed]:
+        return [table.read(start, stop) for table in tables[slice(*span)]]
+
+    if isinstance(before.table, Packed) or isinstance(after.table, Packed):
+        return read((0, 2))
+    cells = 2 * (stop - start) * before.width  # of at least a byte each
+    return sum(parallel(read, spans(2, cells / BYTES_PER_NANOSECOND)), [])
