@@ -145,7 +145,7 @@ atexit.register(lambda: print(parallel(abs, [-1, -2])))
 def test_spans_cover_the_range_once(length, nanoseconds, three_threads):
     pieces = threads.spans(length, nanoseconds)
     assert [i for piece in pieces for i in range(*piece)] == list(range(length))
-    assert 1 <= len(pieces) <= max(1, min(length, 3))
+    assert 1 <= len(pieces) <= 3 and (not length or all(a < b for a, b in pieces))
 
 
 def test_kernels_compile_once_and_again_when_a_helper_changes(tmp_path):

@@ -100,12 +100,17 @@ def parallel(
     return results
 
 # %% ../../nbs/engine/threads.ipynb #009fdcd9
-_SHORTEST_PIECE = 100_000  # nanoseconds
+_HANDOVER = 50_000  # nanoseconds
 BYTES_PER_NANOSECOND = 20  # about what one core reads from memory
 
 
 def spans(length: int, nanoseconds: float) -> list[tuple[int, int]]:
     """Cut `range(length)`, a job of about that duration, for threads."""
-    worthwhile = int(nanoseconds / _SHORTEST_PIECE)
-    pieces = max(1, min(_free_threads(), length, worthwhile))
-    return list(pairwise(length * i // pieces for i in range(pieces + 1)))
+    pieces = min(_free_threads(), length, int(nanoseconds / 2 / _HANDOVER))
+    if pieces < 2:
+        return [(0, length)]
+    lead = int(length * _HANDOVER / nanoseconds)
+    cuts = [
+        lead + (length - lead) * (i + 1) // pieces for i in range(pieces)
+    ]
+    return list(pairwise([0, *cuts]))

@@ -31,6 +31,7 @@ def _influences(graph: Any) -> tuple[Labels, sp.csr_array]:
         rows = list(map(dict(graph.adjacency()).__getitem__, labels))
         indptr = np.cumsum([0, *map(len, rows)])
         sources: Iterator[int] = chain.from_iterable(rows)
+        # Looking up labels is most of the cost on a large graph.
         if labels != tuple(range(len(labels))):
             position = {label: i for i, label in enumerate(labels)}
             sources = map(position.__getitem__, sources)
