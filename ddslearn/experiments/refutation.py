@@ -17,7 +17,7 @@ from .verify import verify
 from ..model.system import System
 
 # %% ../../nbs/experiments/refutation.ipynb #7bb810c2
-LOOKS = (70, 350, 1750, 8750)  # numbers of trials
+LOOKS = (70, 280, 1120, 4480)  # numbers of trials
 RISK = 0.001  # of each wrong verdict, at each look
 
 
