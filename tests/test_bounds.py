@@ -2,6 +2,7 @@
 
 import inspect
 from decimal import Decimal
+from itertools import cycle
 from math import ceil, floor
 
 import networkx as nx
@@ -13,7 +14,8 @@ from scipy.stats import binom
 
 import ddslearn as dds
 from ddslearn import bounds
-from ddslearn.strategies import seeded
+from ddslearn.experiments.refutation import breaking_factor, settle_trials
+from ddslearn.strategies import ramp, seeded
 from ddslearn.thresholds.theory.duel import upset_chance
 
 GOAL = {"epsilon": 0.1, "delta": 0.1, "noise": 0.2}
@@ -182,3 +184,24 @@ def test_the_noise_bound_lies_between_the_estimate_and_hoeffding():
         bounds.noise_bound(model, delta=0.05)
     with pytest.raises(ValueError, match="delta must be"):
         bounds.noise_bound(model.counts_, delta=0)
+
+
+def test_a_claim_at_the_edge_is_left_undecided():
+    """Every tenth trial fails, so no number of trials can decide a delta of 0.1."""
+    outcomes = cycle([True] + [False] * 9)
+    assert settle_trials(lambda rng: next(outcomes), delta=0.1) == "undecided"
+
+
+def test_only_a_refutation_breaks_a_size():
+    assert breaking_factor(lambda q: "refuted" if q < 30 else "undecided", 1000) == 64
+    with pytest.raises(ValueError, match="single sample"):
+        breaking_factor(lambda q: "undecided", 1000)
+
+
+def test_each_input_of_the_ramp_informs_one_hub():
+    problem = ramp(n=3, degree=4, noise=0.2)
+    inputs = problem.instance.distribution.configurations.unpack()
+    scores = inputs @ problem.network.matrix.astype(int)
+    assert np.array_equal(scores[:, :3], np.kron(np.eye(3), [[1], [2], [3], [4]]))
+    assert problem.instance.truth.thresholds[:3].tolist() == [1, 2, 3]
+    assert list(problem.known) == list(range(3, 15)) and problem.goal == GOAL | {"n": 3}
