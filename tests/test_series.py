@@ -197,3 +197,10 @@ def test_columns_may_have_other_names():
 def test_what_is_ambiguous_or_wrong_is_refused(runs, options, cause):
     with pytest.raises(ValueError, match=cause):
         dds.transitions(runs, **options)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "Int8"])
+def test_times_may_span_more_than_their_type_holds(dtype):
+    table = pd.DataFrame({"time": pd.array([-100, -99, 100, 101], dtype), "u": [0, 1, 1, 0]})
+    X, Y = dds.transitions(table)
+    assert (X.index.tolist(), Y.index.tolist()) == ([-100, 100], [-99, 101])

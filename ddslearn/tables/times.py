@@ -109,6 +109,8 @@ def _next_times(clock: pd.Index, step: Any) -> np.ndarray:
     if clock.dtype.kind in "Mm":
         return _next_dates(clock, step)
     times = np.asarray(clock)
+    if times.dtype.kind == "i":  # a narrow type could overflow below
+        times = times.astype(np.int64)
     if step is None and (times % 1 != 0).any():
         raise ValueError(
             "The times are not whole numbers, so give the step from one "
