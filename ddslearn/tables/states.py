@@ -298,7 +298,7 @@ def read_both(
     before: Snapshots, after: Snapshots, start: int, stop: int
 ) -> list[Packed]:
     """The same rows of two tables."""
-    tables = before, after
+    tables = [before, after]
 
     def read(span: tuple[int, int]) -> list[Packed]:
         return [table.read(start, stop) for table in tables[slice(*span)]]
