@@ -4,8 +4,8 @@ Gibbs: coupling 0.02, against the peer's simulated annealer in Gibbs mode at a f
 Both use one thread, since we never split 32 chains or fewer. The time of a run of one sweep is
 taken off each, so that neither pays for reading the model.
 
-The peer does work only when a bit changes. We do the same for up to three chains, and no more, so
-it gains on us when many chains of a dense field are frozen.
+The peer does work only when a bit changes, and we add up every neighbour for eight chains at once.
+So it gains on us with a lone chain on a dense graph, or when chains are frozen.
 
 Exact samples: coupling 0.5, against the peer's tree decomposition sampler. Each time runs from a
 model just built to the samples, and so includes finding an order and eliminating.

@@ -61,3 +61,10 @@ def test_strata_that_say_nothing_give_one():
 def test_bad_input_is_named(x, y, given, message):
     with pytest.raises(ValueError, match=message):
         independence_pvalue(x, y, given)
+
+
+def test_empty_and_constant_strata_add_no_evidence():
+    telling = [(8, 4, 4, 3)] * 12
+    idle = [(0, 0, 0, 0), (5, 5, 2, 2), (5, 3, 0, 0)]
+    alone = table_evidence(np.array(telling), np.inf)
+    assert table_evidence(np.array(idle + telling), np.inf) == pytest.approx(alone) and alone > 3

@@ -26,7 +26,7 @@ def test_features_and_tags(learner, y):
     model = clone(learner)
     assert not hasattr(model, "n_features_in_") and model.fit(X, y=y).n_features_in_ == 3
     assert model.score(X, y=y) == (model.predict(X) == y).mean()
-    assert model.fit(np.hstack([X, X]), np.hstack([y, y]) if y.ndim > 1 else y).n_features_in_ == 6
+    assert model.fit(X[:, :1], Y[:, 1:2] if y.ndim > 1 else Y[:, 1]).n_features_in_ == 1
     tags = get_tags(model)
     assert tags.target_tags.required and tags.target_tags.multi_output == (y.ndim > 1)
     assert tags.input_tags.allow_nan == (y.ndim > 1)

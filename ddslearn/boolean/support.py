@@ -48,14 +48,19 @@ class Patterns:
         self.n, self.k = literals.shape[1] // 2, len(inputs)
         self.strata = stratify(literals, rows, 2 * inputs + 1)
 
-    def _paths(
-        self, wrong: np.ndarray, noise: float, tries: int, steps: int
-    ) -> np.ndarray:
+    def _paths(self, rule: tuple, tries: int, steps: int) -> np.ndarray:
+        """`narrow`'s paths, for a rule's (label, table, noise)."""
         free, cells = self.n - self.k, len(self.strata.codes)
         shape = cells, min(tries, 2 * free), min(steps, free), 3
-        paths = np.empty(shape, np.int64)
+        paths, (label, table, noise) = np.empty(shape, np.int64), rule
         narrow(
-            self.literals, self.strata, wrong, noise, self.inputs, paths
+            self.literals,
+            self.strata,
+            label,
+            table,
+            noise,
+            self.inputs,
+            paths,
         )
         return paths
 
@@ -67,10 +72,8 @@ class Patterns:
         steps: int,
     ) -> np.ndarray:
         """The further vertices of the clearest exception, if any."""
-        codes, starts, where, _ = self.strata
-        on = table[codes].repeat(np.diff(starts))
-        wrong = np.where(on, ~label[where], label[where])
-        paths = self._paths(wrong, noise, max(TRIES >> self.k, 1), steps)
+        tries = max(TRIES >> self.k, 1)
+        paths = self._paths((label, table, noise), tries, steps)
         _, sizes, mistakes = np.moveaxis(paths, -1, 0)
         ratio = (2 * mistakes - sizes) * math.log(1 / noise - 1)
         for j in range(ratio.shape[2]):
@@ -89,9 +92,9 @@ class Patterns:
         if rows and steps and self.k < self.n:
             # With no mistakes, `narrow` seeks the fewest rows. Transposing
             # puts steps first, so the shorter of two equal patterns wins.
-            literals, sizes, _ = self._paths(
-                0 * masks, 1.0, tries, steps
-            ).T
+            never = np.zeros(len(self.literals), np.uint64)
+            faultless = never, np.zeros(1 << self.k, np.uint8), 1.0
+            literals, sizes, _ = self._paths(faultless, tries, steps).T
             place = np.unravel_index(sizes.argmin(), sizes.shape)
             step, attempt, cell = place
             code, rows = codes[cell], sizes[place]

@@ -10,25 +10,13 @@ import numpy as np
 import pandas as pd
 
 from .jit import kernel
-from .lanes import WORDS, popcount
+from .lanes import WORDS
 from .parities import as_blocks, count_differences
 from .threads import parallel
 
 # %% ../../nbs/engine/cumulants.ipynb #4ef77a01
 _SLOTS = 8  # groups kept for each column
 _TASKS = 4  # fixed, so that ties do not depend on the number of threads
-
-
-@kernel
-def _pair_means(bits: np.ndarray, size: int) -> np.ndarray:
-    means = np.empty((len(bits), len(bits)))
-    for a in range(len(bits)):
-        for b in range(a + 1):
-            odd = 0
-            for w in range(bits.shape[1]):
-                odd += popcount(bits[a, w] ^ bits[b, w])
-            means[a, b] = means[b, a] = 1 - 2 * odd / size
-    return means
 
 
 @kernel
@@ -106,7 +94,8 @@ def best_groups(
     n = words.shape[1]
     bits = np.zeros((n + 1, len(words)), np.uint64)
     bits[1:] = words.T
-    means, edges = _pair_means(bits, size), np.zeros((n + 1,) * 2, np.int8)
+    odd = np.array([np.bitwise_count(bits ^ row).sum(1) for row in bits])
+    means, edges = 1 - 2 * odd / size, np.zeros(odd.shape, np.int8)
     for v, neighbours in enumerate(known):
         edges[v + 1, [u + 1 for u in neighbours]] = 1
     # A triple is a quadruple that starts with the constant row 0.

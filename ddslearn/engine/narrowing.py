@@ -9,49 +9,41 @@ __all__ = ['narrow']
 import numpy as np
 
 from .jit import kernel
-from .lanes import popcount
-from .strata import Strata
+from .strata import Strata, count_ones
 
 # %% ../../nbs/engine/narrowing.ipynb #c992d9de
 @kernel
 def narrow(
     literals: np.ndarray,
     strata: Strata,
-    wrong: np.ndarray,  # the mistakes among each of the strata's masks
+    label: np.ndarray,
+    table: np.ndarray,  # the rule's label in each cell, by its code
     noise: float,
     inputs: np.ndarray,
     paths: np.ndarray,  # (cells, tries, steps, 3): literal, rows, mistakes
 ) -> None:
     """Fill `paths` greedily; a cell's tries differ in their first step."""
     width = literals.shape[1]
-    sizes, bad = np.empty(width, np.int64), np.empty(width, np.int64)
-    for cell in range(len(paths)):
+    ones, masks = np.empty((2, width), np.int64), strata.masks.copy()
+    narrowed = Strata(strata.codes, strata.starts, strata.where, masks)
+    for cell, code in enumerate(strata.codes):
         first, last = strata.starts[cell], strata.starts[cell + 1]
-        tried = np.zeros(width, np.bool_)
+        tried, wrong = np.zeros(width, np.bool_), ones[1 - table[code]]
         for path in paths[cell]:
-            masks = strata.masks[first:last].copy()
+            masks[first:last] = strata.masks[first:last]
             fixed = np.zeros(width // 2, np.bool_)
-            for u in inputs:
-                fixed[u] = True
+            fixed[inputs] = True
             for step in range(len(path)):
-                for i in range(width):
-                    sizes[i] = bad[i] = 0
-                for e in range(first, last):
-                    line = literals[strata.where[e]]
-                    mask = masks[e - first]
-                    mistakes = mask & wrong[e]
-                    for i in range(width if mask else 0):
-                        sizes[i] += popcount(line[i] & mask)
-                        bad[i] += popcount(line[i] & mistakes)
+                count_ones(literals, label, narrowed, cell, ones)
                 best, top = 0, -np.inf
                 for i in range(width):
-                    z = (bad[i] - noise * sizes[i]) / np.sqrt(sizes[i] + 1)
+                    size = ones[0, i] + ones[1, i]
+                    z = (wrong[i] - noise * size) / np.sqrt(size + 1)
                     taken = fixed[i // 2] or (step == 0 and tried[i])
                     if z > top and not taken:
                         best, top = i, z
                 fixed[best // 2] = True
                 tried[best] |= step == 0
-                path[step, 0] = best
-                path[step, 1], path[step, 2] = sizes[best], bad[best]
+                path[step] = best, ones[:, best].sum(), wrong[best]
                 for e in range(first, last):
-                    masks[e - first] &= literals[strata.where[e], best]
+                    masks[e] &= literals[strata.where[e], best]

@@ -12,8 +12,16 @@ import math
 
 import numpy as np
 
+from .gather import take_rows
 from .jit import inline, kernel
-from .lanes import WORDS, load, popcounts, repeat, store
+from ddslearn.engine.lanes import (
+    WORDS,
+    empty_words,
+    load,
+    popcounts,
+    repeat,
+    store,
+)
 from .strata import Features, as_mask, stratify
 from .threads import parallel, spans
 
@@ -48,16 +56,6 @@ def _paired_off(
                 pairs[used + j, y] = members[y, j * sizes[y] // fewer]
         used += fewer
     return pairs[:used]
-
-
-@kernel
-def _gather(words: np.ndarray, rows: np.ndarray, into: np.ndarray) -> None:
-    """Pack the given rows side by side."""
-    for j in range(len(rows)):
-        source, target = words[rows[j] // 64], into[j // 64]
-        down, up = np.uint64(rows[j] % 64), np.uint64(j % 64)
-        for i in range(len(source)):
-            target[i] |= (source[i] >> down & np.uint64(1)) << up
 
 # %% ../../nbs/engine/parities.ipynb #cell-6
 def as_blocks(words: np.ndarray) -> np.ndarray:
@@ -148,8 +146,9 @@ class _Scan:
     def __init__(self, words: np.ndarray, pairs: np.ndarray) -> None:
         self.size, self.n = pairs.size, words.shape[1]
         self.label = as_mask(np.arange(self.size) % 2 == 1)
-        kept = np.zeros((len(self.label), self.n), np.uint64)
-        _gather(words, pairs.reshape(-1), kept)
+        columns = empty_words(self.n, 64 * len(words))
+        columns[:, : len(words)] = words.T
+        kept = take_rows(columns, pairs.ravel()).T[: len(self.label)]
         self.blocks = as_blocks(kept)
         differ = np.bitwise_count(kept ^ self.label[:, None])
         self.singles = abs(self.size - 2 * differ.sum(0, np.int64))

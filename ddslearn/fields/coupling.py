@@ -6,7 +6,13 @@
 __all__ = ['couple_from_past']
 
 # %% ../../nbs/fields/coupling.ipynb #cell-2
-from ..engine.chains import Batch, Rules, in_groups, run_sweeps
+from ddslearn.engine.chains import (
+    Batch,
+    Rules,
+    Span,
+    in_groups,
+    run_sweeps,
+)
 from ..engine.jit import kernel
 from ..engine.lanes import WORDS
 from ..model.packed import Packed
@@ -14,25 +20,14 @@ from ..model.packed import Packed
 # %% ../../nbs/fields/coupling.ipynb #cell-7
 @kernel
 def _from_bounds(
-    rules: Rules,
-    batch: Batch,
-    group: int,
-    last: int,
-    sweeps: int,
-    limit: int,
+    rules: Rules, batch: Batch, groups: Span, sweeps: int, limit: int
 ) -> int:
     """Sweeps with which all the bounds met, or 0 if past `limit`."""
-    states = batch.states
+    states, (group, last) = batch.states[:, :, : batch.chains], groups
     while group < last:
-        for place in range(len(states)):
-            for lane in range(states.shape[2]):
-                states[place, 0, lane], states[place, 1, lane] = 0, -1
+        states[:, 0], states[:, 1] = 0, -1
         run_sweeps(rules, batch, group, sweeps)
-        apart = 0
-        for place in range(len(states)):
-            for lane in range(batch.chains):
-                apart |= states[place, 0, lane] ^ states[place, 1, lane]
-        if not apart:
+        if (states[:, 0] == states[:, 1]).all():
             group += 1
         elif sweeps == limit:
             return 0
@@ -49,14 +44,12 @@ def couple_from_past(
         4, max_sweeps
     )  # a first guess; any gives the same samples
 
-    def rehearse(batch: Batch, first: int, last: int) -> None:
+    def rehearse(batch: Batch, groups: Span) -> None:
         nonlocal sweeps
-        sweeps = _from_bounds(
-            bounds, batch, first, last, sweeps, max_sweeps
-        )
+        sweeps = _from_bounds(bounds, batch, groups, sweeps, max_sweeps)
 
-    def run(batch: Batch, first: int, last: int) -> None:
-        _from_bounds(bounds, batch, first, last, sweeps, 2**62)
+    def run(batch: Batch, groups: Span) -> None:
+        _from_bounds(bounds, batch, groups, sweeps, 2**62)
 
     # Keys are below 2^62, so the rehearsal's noise is far from the rest.
     in_groups(rehearse, bounds, WORDS, key - 2**62)

@@ -15,7 +15,7 @@ from scipy.special import expit, ndtri_exp
 
 from ..engine.checks import check_range
 from ..engine.strata import Features, stratify
-from ..engine.threads import parallel, spans
+from ..engine.threads import parallel
 from .blankets import find_blanket
 from ddslearn.fields.independence import (
     evidence,
@@ -41,19 +41,15 @@ class _Votes:
 
     def search(self, starts: dict[int, set[int]]) -> None:
         """Let each column in `starts` choose again, from those columns."""
-        (words, rows, *_), todo = self.features, list(starts)
+        words, rows, *_ = self.features
+        limits = self.needed, self.limit + 1
         self.starts |= starts
 
-        def choose(span: tuple[int, int]) -> None:
-            for v in todo[slice(*span)]:
-                start = sorted(starts[v])
-                self.chosen[v] = find_blanket(
-                    words, rows, v, start, self.needed, self.limit + 1
-                )
+        def choose(v: int) -> None:
+            start = sorted(starts[v])
+            self.chosen[v] = find_blanket(words, rows, v, start, *limits)
 
-        # In ns: a few screens of every column, and the tests of a few.
-        work = len(todo) * (10 * words.size + 1000 * len(rows))
-        parallel(choose, spans(len(todo), work))
+        parallel(choose, list(starts))
 
     def linked(self) -> list[set[int]]:
         """For each column, those that it chose or that chose it."""

@@ -13,6 +13,7 @@ import numpy as np
 from ddslearn.engine.chains import (
     Batch,
     Rules,
+    Span,
     in_groups,
     run_sweeps,
     sweep_key,
@@ -58,9 +59,9 @@ def update_rules(terms: Polynomial, n: int, copies: int = 1) -> Rules:
 # %% ../../nbs/fields/gibbs.ipynb #23c97369
 @kernel
 def _from_uniform(
-    rules: Rules, batch: Batch, first: int, last: int, sweeps: int
+    rules: Rules, batch: Batch, groups: Span, sweeps: int
 ) -> None:
-    for group in range(first, last):
+    for group in range(*groups):
         key = sweep_key(batch, group, sweeps)
         for place in range(len(batch.states)):
             for lane in range(batch.chains):
@@ -72,7 +73,7 @@ def _from_uniform(
 def run_chains(rules: Rules, size: int, key: int, sweeps: int) -> Packed:
     """Where `size` chains stand, `sweeps` sweeps after a uniform start."""
 
-    def run(batch: Batch, first: int, last: int) -> None:
-        _from_uniform(rules, batch, first, last, sweeps)
+    def run(batch: Batch, groups: Span) -> None:
+        _from_uniform(rules, batch, groups, sweeps)
 
     return Packed.trusted(in_groups(run, rules, size, key), size)

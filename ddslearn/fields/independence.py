@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..engine.jit import inline, kernel
-from ..engine.lanes import popcount
 from ddslearn.engine.strata import (
     Strata,
     count_labels,
     count_ones,
+    cross_tables,
     stratify,
 )
 from ..tables.features import pack_features
@@ -105,6 +105,7 @@ def table_evidence(tables: np.ndarray, enough: float) -> float:
         for j in range(ends[s], ends[s + 1]):
             surprise[j] = observed - laws[j]
             laws[j] = seen[s] - surprise[j]
+        size = max(size, 1)  # an empty stratum adds nothing
         shift += both - xs * ys / size
         variance += xs * (1 - xs / size) * ys * (1 - ys / size) / size
     if shift < 0:  # only the tail on the observed side can be small
@@ -125,18 +126,7 @@ def evidence(
     x: np.ndarray, y: np.ndarray, strata: Strata, enough: float
 ) -> float:
     """`table_evidence` for the samples in the masks x and y."""
-    tables, used = np.empty((len(strata.codes), 4), np.int64), 0
-    for cell in range(len(strata.codes)):
-        zeros, ys = count_labels(y, strata, cell)
-        xs = both = 0
-        for e in range(strata.starts[cell], strata.starts[cell + 1]):
-            ones = strata.masks[e] & x[strata.where[e]]
-            xs += popcount(ones)
-            both += popcount(ones & y[strata.where[e]])
-        tables[used, 0], tables[used, 1] = zeros + ys, xs
-        tables[used, 2], tables[used, 3] = ys, both
-        used += zeros > 0 and ys > 0 and 0 < xs < zeros + ys
-    return table_evidence(tables[:used], enough)
+    return table_evidence(cross_tables(x, y, strata), enough)
 
 
 def independence_pvalue(

@@ -108,7 +108,7 @@ class JuntaClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         self,
         method: str = "search",
         *,
-        graph: GraphLike = None,
+        graph: GraphLike | None = None,
         alpha: float = 0.05,
         threshold: float | None = None,
         max_variables: int = MAX_VARIABLES,

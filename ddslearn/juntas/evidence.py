@@ -56,13 +56,10 @@ def _additions(
     n, strata = words.shape[1], stratify(words, rows, variables)
     ones = np.empty((2, n), np.int64)
     grown, splits = np.zeros(n), np.zeros(n, np.bool_)
-    own = alone = 0.0
+    own = 0.0
     for cell in range(len(strata.codes)):
         a, b = count_labels(label, strata, cell)
         own += halves[a] + halves[b] - wholes[a + b]
-        if a + b == 1:  # no variable can split it
-            alone += halves[1]
-            continue
         count_ones(words, label, strata, cell, ones)
         for i in range(n):
             # Unsigned indices spare numba a test for negative ones.
@@ -75,7 +72,7 @@ def _additions(
     for i in range(n):
         if splits[i] and grown[i] > best + TOLERANCE:
             best, choice = grown[i], i
-    return own, best + alone, choice
+    return own, best, choice
 
 
 @functools.lru_cache(maxsize=1)

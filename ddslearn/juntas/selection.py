@@ -9,15 +9,17 @@ __all__ = ['MAX_GIVEN', 'price', 'select_by_tests']
 import math
 import warnings
 from collections.abc import Iterable
+from itertools import compress
 
+import networkx as nx
 import numpy as np
 
 from ..engine.checks import check_range, shown
 from ..engine.strata import Features, stratify
-from ..engine.threads import parallel, spans
+from ..engine.threads import parallel
 from ..fields.dependency_graph import column_edges
 from ..fields.independence import is_dependent, rough_evidence
-from .algorithms import column_graph
+from .algorithms import column_neighbours
 from ..model.network import GraphLike
 
 # %% ../../nbs/juntas/selection.ipynb #cell-5
@@ -38,16 +40,12 @@ def _prove(
     """Each i whose test (i, columns given, evidence needed) succeeds."""
     words, rows, *_ = features
 
-    def run(span: tuple[int, int]) -> list[int]:
-        passed = []
-        for i, columns, needed in tests[slice(*span)]:
-            x, given = words[:, i].copy(), np.array(sorted(columns), int)
-            if is_dependent(words, rows, x, label, given, needed):
-                passed.append(i)
-        return passed
+    def succeeds(test: tuple[int, set[int], float]) -> bool:
+        i, columns, needed = test
+        x, given = words[:, i].copy(), np.array(sorted(columns), int)
+        return is_dependent(words, rows, x, label, given, needed)
 
-    work = 200 * len(tests) * len(rows)  # ns: a word is split a few times
-    return sum(parallel(run, spans(len(tests), work)), [])
+    return [i for i, *_ in compress(tests, parallel(succeeds, tests))]
 
 
 def _rivals(
@@ -92,17 +90,13 @@ def _warn_if_untestable(
 def _neighbours(
     features: Features, graph: GraphLike | None
 ) -> list[set[int]]:
-    n = features.words.shape[1]
-    if graph is None:
-        edges, _ = column_edges(features)
-    else:
-        matrix = column_graph(graph, features).influences
-        edges = np.transpose(matrix.nonzero()).tolist()
-    neighbours: list[set[int]] = [set() for _ in range(n)]
-    for u, v in edges:
-        neighbours[u].add(v)
-        neighbours[v].add(u)
-    return neighbours
+    if graph is not None:
+        return [
+            {*us.tolist()} for us in column_neighbours(graph, features)
+        ]
+    learned = nx.empty_graph(features.words.shape[1])
+    learned.add_edges_from(column_edges(features)[0])
+    return [set(learned[v]) for v in learned]
 
 # %% ../../nbs/juntas/selection.ipynb #cell-10
 def select_by_tests(
@@ -115,29 +109,9 @@ def select_by_tests(
     """The columns that are proved relevant to the label, sorted.
 
     If rows are independent and `graph` contains their dependency graph,
-    a false column is returned with probability at most `alpha`. Each
-    round tests every column once, and there are usually two or three.
-
-    Parameters
-    ----------
-    features, label
-        From `pack_features` and `pack_labels`.
-    graph : networkx graph, SciPy sparse matrix, Network or None
-        None learns it, and adds the chance of learning it wrongly to
-        `alpha`. A column with over 64 neighbours is never selected.
-    alpha : float
-    proposal : iterable of int
-        Columns that seem relevant. They may be chosen from the same data.
-
-    Examples
-    --------
-    >>> from ddslearn.engine.strata import as_mask
-    >>> from ddslearn.tables.features import pack_features
-    >>> field = dds.MarkovField.ising(nx.path_graph(6), 0.5)
-    >>> X = field.sample(1000, rng=0)
-    >>> data = pack_features(X), as_mask(X[:, 1] & X[:, 4])
-    >>> select_by_tests(*data, field.graph, 0.01).tolist()
-    [1, 4]
+    a false column is returned with probability at most `alpha`. A graph
+    of None is learned. The `proposal`, of columns that seem relevant, may
+    be chosen from the same data.
     """
     alpha, n = check_range("alpha", alpha, 0, 1), features.words.shape[1]
     near = _neighbours(features, graph)

@@ -6,7 +6,6 @@
 __all__ = ['as_features', 'densify', 'pack_features', 'pack_labels']
 
 # %% ../../nbs/tables/features.ipynb #abdac248
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ import scipy.sparse as sp
 from ..engine.checks import shown
 from ..engine.strata import Features, as_mask
 from ..model.packed import Packed
+from .labels import locate
 from .states import States, pack_complete
 
 # %% ../../nbs/tables/features.ipynb #6ad3b025
@@ -42,9 +42,8 @@ def pack_features(X: States, name: str = "X") -> Features:
     bits = pack_complete(densify(X), name=name, column="column")
     if 0 in bits.shape:
         raise ValueError(f"{name} is empty: its shape is {bits.shape}.")
-    for column, uses in Counter(bits.labels or ()).items():
-        if uses > 1:
-            raise ValueError(f"{name} names column {shown(column)} twice.")
+    if bits.labels:
+        locate(bits.labels, bits.labels, name, "column")  # refuses repeats
     return as_features(bits)
 
 # %% ../../nbs/tables/features.ipynb #0bcab446
