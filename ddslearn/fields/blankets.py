@@ -19,20 +19,58 @@ from ddslearn.fields.independence import (
 
 # %% ../../nbs/fields/blankets.ipynb #cell-8
 @kernel
-def _weakest(counts: np.ndarray, size: int, needed: float) -> int:
-    """The member with the least evidence, if that is too little; or -1."""
-    tables, weakest = np.empty((len(counts) // 2, 4), np.int64), -1
-    for j in range(size):
-        bit = 1 << (size - 1 - j)  # member j's digit in a cell's code
-        for s, table in enumerate(tables):
-            off = s + s // bit * bit  # s with a 0 put in at that digit
-            zero, one = counts[off], counts[off + bit]
-            table[0], table[1] = zero.sum() + one.sum(), one.sum()
-            table[2], table[3] = zero[1] + one[1], one[1]
-        found = table_evidence(tables, needed)
-        if found < needed:
-            weakest, needed = j, found
-    return weakest
+def _grow(
+    words: np.ndarray,
+    rows: np.ndarray,
+    v: int,
+    members: np.ndarray,
+    size: int,
+    needed: float,
+) -> int:
+    y, strata = words[:, v].copy(), stratify(words, rows, members[:size])
+    while size < len(members):
+        rough = rough_evidence(words, y, strata)
+        u, found = v, 0.0
+        while found < needed:
+            rough[u] = 0
+            u = int(rough.argmax())
+            if rough[u] < SCREEN * needed:
+                return size
+            found = evidence(words[:, u].copy(), y, strata, needed)
+        members[size], strata = u, split(words, strata, u)
+        size += 1
+    return size
+
+
+@kernel
+def _shrink(
+    words: np.ndarray,
+    rows: np.ndarray,
+    v: int,
+    members: np.ndarray,
+    size: int,
+    needed: float,
+) -> int:
+    y = words[:, v].copy()
+    while size:
+        counts = count_cells(words, rows, y, members[:size])
+        tables = np.empty((len(counts) // 2, 4), np.int64)
+        weakest, least = -1, needed
+        for j in range(size):
+            bit = 1 << (size - 1 - j)  # member j's digit in a cell's code
+            for s, table in enumerate(tables):
+                off = s + s // bit * bit  # s with a 0 put in at that digit
+                zero, one = counts[off], counts[off + bit]
+                table[0], table[1] = zero.sum() + one.sum(), one.sum()
+                table[2], table[3] = zero[1] + one[1], one[1]
+            found = table_evidence(tables, least)
+            if found < least:
+                weakest, least = j, found
+        if weakest < 0:
+            break
+        size -= 1
+        members[weakest] = members[size]
+    return size
 
 
 def find_blanket(
@@ -47,35 +85,14 @@ def find_blanket(
 
     The search sets out from `start`, of at most `limit` other columns.
     """
-    y, members = words[:, v].copy(), list(start)
-
-    def grow() -> bool:
-        size = len(members)
-        strata = stratify(words, rows, np.array(members, int))
-        while len(members) < limit:
-            rough = rough_evidence(words, y, strata)
-            u, found = v, 0.0
-            while found < needed:
-                rough[u] = 0  # v itself, and then each that failed
-                if rough[u := int(rough.argmax())] < SCREEN * needed:
-                    return len(members) > size
-                found = evidence(words[:, u].copy(), y, strata, needed)
-            members.append(u)
-            strata = split(words, strata, u)
-        return len(members) > size
-
-    def shrink() -> bool:
-        size = len(members)
-        while members:
-            counts = count_cells(words, rows, y, np.array(members))
-            if (weakest := _weakest(counts, len(members), needed)) < 0:
-                break
-            members[weakest] = members[-1]
-            members.pop()
-        return len(members) < size
-
-    shrink()
+    members = np.empty(limit, np.int64)
+    members[: len(start)] = start
+    size = _shrink(words, rows, v, members, len(start), needed)
     for _ in range(3):  # noise can make growing and shrinking cycle
-        if not (grow() and shrink()):
+        grown = _grow(words, rows, v, members, size, needed)
+        if grown == size:
             break
-    return members
+        size = _shrink(words, rows, v, members, grown, needed)
+        if size == grown:
+            break
+    return members[:size].tolist()

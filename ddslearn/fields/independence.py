@@ -20,7 +20,6 @@ from ddslearn.engine.strata import (
     stratify,
 )
 from ..tables.features import pack_features
-from ..tables.states import States
 
 # %% ../../nbs/fields/independence.ipynb #cell-8
 @inline
@@ -129,9 +128,7 @@ def evidence(
     return table_evidence(cross_tables(x, y, strata), enough)
 
 
-def independence_pvalue(
-    x: Any, y: Any, given: States | None = None
-) -> float:
+def independence_pvalue(x: Any, y: Any, given: Any = None) -> float:
     """Test whether two bits are independent, given some others.
 
     If they are, and rows are independent draws, the result is at most

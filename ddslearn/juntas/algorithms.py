@@ -105,7 +105,7 @@ def above_cutoff(
 def find_relevant(
     features: Features,
     label: np.ndarray,
-    graph: GraphLike,
+    graph: GraphLike | None,
     threshold: float | None = None,
     alpha: float = 0.05,
 ) -> np.ndarray:

@@ -31,10 +31,10 @@ def densify(X: States) -> States:
     """A sparse matrix as an array, of bytes if it is binary."""
     if not sp.issparse(X):
         return X
-    X = sp.csr_array(X, copy=True)
-    X.sum_duplicates()
-    binary = np.isin(X.data, (0, 1)).all()
-    return (X.astype(bool) if binary else X).toarray()
+    matrix = sp.csr_array(X, copy=True)
+    matrix.sum_duplicates()
+    binary = np.isin(matrix.data, (0, 1)).all()
+    return (matrix.astype(bool) if binary else matrix).toarray()
 
 
 def pack_features(X: States, name: str = "X") -> Features:
