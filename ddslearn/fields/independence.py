@@ -78,6 +78,8 @@ def _log_choose(n: int, k: int) -> float:
 @kernel
 def table_evidence(tables: np.ndarray, enough: float) -> float:
     """-ln p for rows (M, K, L, A); it may stop once it has `enough`."""
+    varies = [0 < t[1] < t[0] and 0 < t[2] < t[0] for t in tables]
+    tables = tables[np.array(varies, np.bool_)]
     ends, seen = np.empty(len(tables) + 1, np.int64), np.empty(len(tables))
     ends[0], quick = 0, -math.log(3)
     for s in range(len(tables)):
@@ -104,7 +106,6 @@ def table_evidence(tables: np.ndarray, enough: float) -> float:
         for j in range(ends[s], ends[s + 1]):
             surprise[j] = observed - laws[j]
             laws[j] = seen[s] - surprise[j]
-        size = max(size, 1)  # an empty stratum adds nothing
         shift += both - xs * ys / size
         variance += xs * (1 - xs / size) * ys * (1 - ys / size) / size
     if shift < 0:  # only the tail on the observed side can be small
