@@ -29,16 +29,22 @@ def examples():
     return {"Network": network, "Packed": dds.pack(ROWS, list("abc")), "Counts": counts}
 
 
+def refused(change, *arguments):
+    try:
+        change(*arguments)
+    except AttributeError:
+        return True
+    return False
+
+
 @pytest.mark.parametrize("how", COPIES)
 @pytest.mark.parametrize("kind", STATE)
 def test_state_cannot_be_replaced_or_deleted(kind, how):
     item = COPIES[how](examples()[kind])
     for name in STATE[kind].split():
-        with pytest.raises(AttributeError):
-            setattr(item, name, np.arange(3))
-        getattr(item, name)
-        with pytest.raises(AttributeError):
-            delattr(item, name)
+        assert refused(setattr, item, name, np.arange(3)), name
+        getattr(item, name)  # which fills any cache
+        assert refused(delattr, item, name), name
 
 
 @pytest.mark.parametrize("how", COPIES)
