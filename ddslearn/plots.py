@@ -7,7 +7,6 @@ __all__ = ['MOST_NAMED', 'MOST_LAID_OUT', 'Positions', 'learning_curves', 'sampl
            'states', 'thresholds']
 
 # %% ../nbs/plots.ipynb #cell-2
-import contextlib
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import cycle
 from typing import Any
@@ -32,8 +31,8 @@ from ddslearn.experiments.style import (
     NAVY,
     ORANGE,
     PALE,
-    RED,
-    STYLE,
+    drawing,
+    plain_text,
 )
 from .experiments.verdict import Verification
 from .model.network import GraphLike, Network, as_network
@@ -42,29 +41,6 @@ from .tables.labels import PerVertex, per_vertex
 from .thresholds.learner import ThresholdLearner
 
 # %% ../nbs/plots.ipynb #cell-3
-@contextlib.contextmanager
-def _drawing(ax: Axes | None) -> Iterator[Axes]:
-    """The caller's axes as they are, or new ones in our style."""
-    if ax is not None:
-        yield ax
-        return
-    # Made first, since starting a backend changes settings that must last.
-    figure = plt.figure(
-        figsize=STYLE["figure.figsize"],
-        dpi=STYLE["figure.dpi"],
-        facecolor="none",
-        layout="constrained",
-    )
-    with plt.style.context(STYLE):
-        yield figure.add_subplot()
-
-
-def _text(label: Any) -> str:
-    """A label that matplotlib will neither hide nor read as maths."""
-    text = str(label).replace("$", r"\$")
-    return f" {text}" if text.startswith("_") else text
-
-
 def _pens() -> Iterator[dict[str, Any]]:
     for colour, dash in cycle(zip(COLOURS, DASHES, strict=True)):
         yield {"color": colour, "linestyle": dash}
@@ -94,14 +70,14 @@ def learning_curves(
     for column in (by, "size", "error"):
         if column not in curve:
             raise ValueError(f"curve has no column {column!r}.")
-    with _drawing(ax) as ax:
+    with drawing(ax) as ax:
         groups = curve.groupby(by, sort=False)
         for (name, rows), pen in zip(groups, _pens(), strict=False):
             at = rows.groupby("size")
             mean = at["error"].mean()
             sd = at["sd"].mean() if "sd" in rows else at["error"].std()
             marker = "o" if len(mean) == 1 else None
-            ax.plot(mean, label=_text(name), marker=marker, **pen)
+            ax.plot(mean, label=plain_text(name), marker=marker, **pen)
             ax.fill_between(
                 mean.index,
                 (mean - sd).clip(0, 1),
@@ -112,7 +88,7 @@ def learning_curves(
             )
         ax.set_xscale("symlog" if (curve["size"] == 0).any() else "log")
         ax.set(xlabel="samples", ylabel="error")
-        ax.legend(title=None if by == "learner" else _text(by))
+        ax.legend(title=None if by == "learner" else plain_text(by))
     return ax
 
 # %% ../nbs/plots.ipynb #cell-8
@@ -135,13 +111,13 @@ def sample_sizes(
     >>> dds.plots.sample_sizes(sizes).get_xscale()
     'log'
     """
-    with _drawing(ax) as ax:
+    with drawing(ax) as ax:
         if isinstance(sizes, pd.DataFrame):
             columns = sizes.astype(float).items()
             for (name, line), pen in zip(columns, _pens(), strict=False):
-                ax.plot(line, marker=".", label=_text(name), **pen)
+                ax.plot(line, marker=".", label=plain_text(name), **pen)
             ax.set(yscale="log", ylabel="samples")
-            ax.set_xlabel(_text(sizes.index.name or ""))
+            ax.set_xlabel(plain_text(sizes.index.name or ""))
             ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
             return ax
         ranked = pd.Series(sizes, dtype=float).sort_values()
@@ -155,7 +131,7 @@ def sample_sizes(
                 textcoords="offset points",
                 ha="center",
             )
-        ax.set_yticks(rows, [_text(name) for name in ranked.index])
+        ax.set_yticks(rows, [plain_text(name) for name in ranked.index])
         ax.set(xscale="log", xlabel="samples")
         ax.margins(0.15)
         ax.grid(axis="y")
@@ -176,30 +152,7 @@ def verification(result: Verification, ax: Axes | None = None) -> Axes:
     >>> dds.plots.verification(result).get_xlabel()
     'error'
     """
-    bounds, epsilon = np.sort(result.bounds, axis=0), result.epsilon
-    right = min(1.0, max(2 * epsilon, 1.1 * bounds.max()))
-    levels = np.unique([0, right, *bounds.ravel()])
-    low, high = (
-        1 - np.searchsorted(side, levels, "right") / result.trials
-        for side in bounds.T
-    )
-    alone = ", vertices independent" * (result.method == "marginals")
-    with _drawing(ax) as ax:
-        ax.fill_between(
-            levels, low, high, step="post", color=NAVY, alpha=0.2, lw=0
-        )
-        for side, label in (low, None), (high, f"trials{alone}"):
-            ax.step(levels, side, "-", where="post", c=NAVY, label=label)
-        ax.axhline(result.delta, c=GREY, ls=":", lw=0.8)
-        bar = [epsilon] * 2, result.interval
-        ax.plot(*bar, "_-", c=ORANGE, lw=3, ms=10, label="failure rate")
-        ax.plot(epsilon, result.delta, "X", c=RED, ms=9, label="claim")
-        ax.set(xlabel="error", ylabel="share of trials above")
-        ax.set_ylim(-0.03, 1.03)
-        run = f"{_text(result.learner)}, {result.size:,} samples"
-        ax.set_title(f"{run}: {result.verdict}")
-        ax.legend()
-    return ax
+    return result.plot(ax)
 
 # %% ../nbs/plots.ipynb #cell-14
 def vertex_counts(
@@ -232,7 +185,7 @@ def vertex_counts(
     if truth is not None:
         true = truth.thresholds[truth.network.position(vertex)]
         marks.append(("true", true, GREEN, "--"))
-    with _drawing(ax) as ax:
+    with drawing(ax) as ax:
         scores = np.flatnonzero(zeros + ones)
         ax.bar(scores, ones[scores], color=NAVY, label="seen on")
         ax.bar(scores, -zeros[scores], color=ORANGE, label="seen off")
@@ -242,7 +195,7 @@ def vertex_counts(
         ax.locator_params(integer=True)
         ax.yaxis.set_major_formatter(lambda y, _: f"{abs(y):,.0f}")
         ax.set(xlabel="active neighbours", ylabel="records")
-        ax.set_title(f"vertex {_text(vertex)}")
+        ax.set_title(f"vertex {plain_text(vertex)}")
         ax.legend()
     return ax
 
@@ -275,7 +228,7 @@ def _draw(
         linewidths=0.5,
     )
     if len(network) <= MOST_NAMED:
-        names = {v: _text(v) for v in network}
+        names = {v: plain_text(v) for v in network}
         nx.draw_networkx_labels(graph, places, names, ax=ax, font_size=8)
     ax.set_axis_off()
 
@@ -320,7 +273,7 @@ def states(
     on = per_vertex(configuration, network.labels, "configuration")
     if not np.isin(on, (0, 1)).all():
         raise ValueError("configuration must hold only 0 and 1.")
-    with _drawing(ax) as ax:
+    with drawing(ax) as ax:
         _draw(network, np.where(on, BLUE, PALE).tolist(), positions, ax)
         keys = [
             Line2D([], [], ls="", marker="o", ms=9, c=colour, mec=GREY)
@@ -364,7 +317,7 @@ def thresholds(
     scale = plt.cm.ScalarMappable(
         Normalize(-0.5, top + 0.5), ListedColormap(shades)
     )
-    with _drawing(ax) as ax:
+    with drawing(ax) as ax:
         _draw(network, shades[system.thresholds], positions, ax)
         ticks = MaxNLocator(integer=True)
         ax.figure.colorbar(

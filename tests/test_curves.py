@@ -11,7 +11,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import ddslearn as dds
-from ddslearn.experiments import curves
+from ddslearn.experiments import shortcut
 
 CLUB = nx.karate_club_graph()
 TRUTH = dds.ThresholdSystem.random(CLUB, rng=0)
@@ -39,7 +39,7 @@ def test_a_seed_fixes_the_table_on_any_executor():
 
 
 def test_counts_and_kept_samples_give_one_curve(monkeypatch):
-    monkeypatch.setattr(curves, "_BLOCK", 1)  # several blocks between sizes
+    monkeypatch.setattr(shortcut, "_BLOCK", 1)  # several blocks between sizes
     learners = {"counts": dds.VERM(CLUB), "arrays": lambda X, Y: dds.VERM(CLUB).fit(X, Y)}
     table = curve(learners, sizes=[10, 700, 1500], noise=0.45)
     counted, kept = (table.query("learner == @name")["error"].tolist() for name in learners)

@@ -85,7 +85,7 @@ def test_rounding_invents_no_visits_to_impossible_scores():
 
 
 def test_a_large_graph_gets_real_samples_in_pieces(monkeypatch):
-    monkeypatch.setattr(shortcut, "_CHUNK_STATES", 1)
+    monkeypatch.setattr(shortcut, "_BLOCK", 1)
     star = dds.ThresholdSystem(nx.star_graph(30), 1)
     counts = draw_counts(star, 5000, rng=0)
     assert (counts.observed == 5000).all() and np.array_equal(counts[1], counts[30])

@@ -106,7 +106,7 @@ def test_successors_of_the_wrong_shape_never_reach_the_noise():
         def advance(self, states):
             return dds.Packed.zeros(len(states), 1000)
 
-    with pytest.raises(ValueError, match="do not fit"):
+    with pytest.raises(ValueError, match="1000 columns"):
         TooWide(PATH.network, 1).sample(5, 0.1)
 
 

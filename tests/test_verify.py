@@ -117,7 +117,7 @@ def test_undecided_marginals_give_way_to_real_samples():
     claim = {"size": 25_000_000, "trials": 50, "noise": 0, "distribution": dds.Independent(0.08)}
     assert verify(Deaf(truth.network), truth, method="marginals", **claim).verdict == "undecided"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ddslearn.experiments.verify._QUICK", 0)
+        patch.setattr("ddslearn.experiments.verify._SECONDS", 0)
         result = verify(Deaf(truth.network), truth, **claim | {"size": 20_000})
     assert (result.verdict, result.method) == ("confirmed", "samples")
     assert result.interval.high == pytest.approx(1 - 0.0125 ** (1 / 50), rel=1e-4)
@@ -223,13 +223,14 @@ def test_marginals_are_denied_to_subclasses_that_may_break_them():
 
 
 @pytest.mark.filterwarnings("ignore:The rules of")
-def test_vertices_in_another_order_are_refused_and_not_refuted():
+def test_vertices_in_another_order_are_matched_or_refused_and_not_refuted():
     graph = nx.empty_graph([3, 1, 0, 2, 5, 4])
     graph.add_edges_from(nx.cycle_graph(6).edges)
     truth = dds.ThresholdSystem(graph, 1)
-    for learner in (dds.VERM(SMALL.network), lambda X, Y: dds.WiringLearner().fit(X, Y).system_):
+    assert verify(dds.VERM(SMALL.network), truth, size=1000).verdict == "confirmed"
+    for model in (dds.VERM(SMALL.network), dds.WiringLearner()):
         with pytest.raises(ValueError, match="same order"):
-            verify(learner, truth, size=1000)
+            verify(lambda X, Y, model=model: model.fit(X, Y).system_, truth, size=1000)
 
 
 def test_a_subclass_keeps_its_own_graph_and_settings():
@@ -291,7 +292,7 @@ def test_a_seed_gives_one_result_anywhere(learner, truth, size):
         ({"learner": dds.VERM}, "not the class itself"),
         ({"learner": "verm"}, "learner must have fit and predict"),
         ({"learner": lambda X, Y: None}, "must return"),
-        ({"learner": lambda X, Y: lambda X: X[:1]}, "predicted 1 rows"),
+        ({"learner": lambda X, Y: lambda X: X[:1]}, "prediction has 1 rows"),
         ({"learner": lambda X, Y: lambda X: X + 0.5}, "The prediction has"),
         ({"learner": Lookup(), "size": 10**9}, "samples in memory"),
         ({"learner": Undeclared(LARGE.network), "size": 10**9}, "set vertexwise = True"),

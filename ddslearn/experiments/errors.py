@@ -19,13 +19,14 @@ from ddslearn.experiments.shortcut import (
     as_finite,
     score_law,
 )
+from ..model.capabilities import declares
 from ddslearn.model.distributions import (
     Distribution,
-    Independent,
     as_distribution,
+    is_independent,
 )
-from ..model.system import System
-from ..model.threshold_system import ThresholdSystem
+from ..model.system import RULE, System
+from ..model.threshold_system import ThresholdSystem, is_thresholded
 from ..thresholds.inference.certificate import rate_bound
 from ..thresholds.layout import Layout
 
@@ -95,6 +96,10 @@ def _by_clusters(
 TEST_RISK = 1e-6  # that an estimated bound of one trial is wrong
 _MAX_TEST = 1 << 22  # configurations in one round
 _TEST_STATES = 1 << 24  # predicted at a time
+# At an error of epsilon the first round expects so many mistakes, and
+# tells epsilon from half or twice as much.
+_FIRST_MISTAKES = 128
+_FEW_WRONG = 16  # thresholds, whose clusters are cheap to work out
 
 
 class Judge:
@@ -136,9 +141,7 @@ class Judge:
         self.finite = as_finite(bits, truth.labels)
         self.risk = TEST_RISK if self.finite is None else 0.0
         self.rounds = 5
-        if isinstance(bits, Independent) and isinstance(
-            truth, ThresholdSystem
-        ):
+        if is_independent(bits) and is_thresholded(truth):
             self._densities = bits.densities(truth.labels)
             self._law = score_law(truth.network, bits)
 
@@ -156,21 +159,23 @@ class Judge:
         With `polish`, bounds that settle the trial are still tightened
         if that is cheap.
         """
-        if learned == self.truth:
+        # An equality that predates a subclass's rule says nothing of it.
+        pair = learned, self.truth
+        trusted = all(declares(x, "__eq__", about=RULE) for x in pair)
+        if learned is self.truth or (trusted and learned == self.truth):
             return Interval(0.0, 0.0)
         if self.finite is not None:
             exact = self.truth.error(learned, self.finite, beta=self.beta)
             return Interval(exact, exact)
         bounds = Interval(0.0, 1.0)
         if (
-            isinstance(self.distribution, Independent)
-            and isinstance(self.truth, ThresholdSystem)
-            and isinstance(learned, ThresholdSystem)
-            and learned.network == self.truth.network
+            is_independent(self.distribution)
+            and is_thresholded(self.truth)
+            and is_thresholded(learned, self.truth.network)
         ):
             errors = self.vertex_errors(learned.thresholds)
             bounds = bracket(errors, self.forgiven)
-            few = polish and np.count_nonzero(errors) <= 16
+            few = polish and np.count_nonzero(errors) <= _FEW_WRONG
             wanted = few or not self.settles(bounds)
             if wanted and bounds.low < bounds.high and not self.forgiven:
                 bounds = _by_clusters(
@@ -189,7 +194,7 @@ class Judge:
         truth = self.truth
         wrong = np.flatnonzero(thresholds != truth.thresholds)
         ends = np.sort([thresholds[wrong], truth.thresholds[wrong]], 0)
-        rows = Layout.of(truth.network).starts[wrong] + ends
+        rows = Layout.of(truth.network).rows(ends, wrong)
         errors = np.zeros(len(thresholds))
         errors[wrong] = np.add.reduceat(self._law, rows.T.ravel())[::2]
         return errors.clip(max=1)
@@ -202,12 +207,19 @@ class Judge:
         for stage in range(self.rounds):
             if self.settles(bounds):
                 break
-            goal = int(min(128 * 4**stage / self.limit, _MAX_TEST))
+            goal = int(
+                min(_FIRST_MISTAKES * 4**stage / self.limit, _MAX_TEST)
+            )
             while tries < goal:
                 size = min(step, goal - tries)
-                states = self.distribution.draw(labels, size, rng)
-                wrong = self.truth.disagreements(learned, states)
-                hits += int(np.sum(wrong > self.forgiven))
+                error = self.truth.error(
+                    learned,
+                    self.distribution,
+                    beta=self.beta,
+                    size=size,
+                    rng=rng,
+                )
+                hits += round(error * size)
                 tries += size
             tested = binomial_interval(
                 hits, tries, TEST_RISK / self.rounds

@@ -8,7 +8,7 @@ __all__ = ['mean_at_most', 'rate_from_marginals']
 # %% ../../nbs/experiments/marginals.ipynb #cell-2
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -21,7 +21,7 @@ from ddslearn.experiments.errors import (
     bracket,
 )
 from .shortcut import Shortcut
-from .training import fresh_copy
+from .training import Trainee, learn
 from ..model.threshold_system import ThresholdSystem
 
 # %% ../../nbs/experiments/marginals.ipynb #cell-5
@@ -41,14 +41,7 @@ def mean_at_most(total: float, risk: float) -> float:
     return brentq(lambda mean: kl_div(total, mean) - surprise, total, far)
 
 # %% ../../nbs/experiments/marginals.ipynb #cell-9
-_PILOTS = 5
-
-
-def _learn(
-    learner: Any, shortcut: Shortcut, size: int, rng: np.random.Generator
-) -> np.ndarray:
-    counts = shortcut.draw_marginals(size, rng)
-    return fresh_copy(learner, rng).fit_counts(counts).system_.thresholds
+_PILOTS = 5  # a mistake made half of the time looks a habit once in 32
 
 
 def _allow(errors: np.ndarray, budget: float) -> tuple[np.ndarray, float]:
@@ -87,14 +80,14 @@ class _Evidence(NamedTuple):
 
 
 def _trial(
-    learn: Callable[[np.random.Generator], np.ndarray],
+    fit: Callable[[np.random.Generator], ThresholdSystem],
     judge: Judge,
     allowed: tuple[np.ndarray, float],
     true: np.ndarray,
     witness: np.ndarray | None,
     rng: np.random.Generator,
 ) -> _Evidence:
-    learned, (allowances, left) = learn(rng), allowed
+    learned, (allowances, left) = fit(rng).thresholds, allowed
     errors = judge.vertex_errors(learned)
     blame = np.clip((errors - allowances) / left, 0, 1).sum()
     fatal = np.flatnonzero((errors > judge.limit) & (judge.forgiven == 0))
@@ -105,7 +98,7 @@ def _trial(
 
 
 def rate_from_marginals(
-    learner: Any,
+    trainee: Trainee,
     shortcut: Shortcut,
     judge: Judge,
     size: int,
@@ -117,16 +110,15 @@ def rate_from_marginals(
 
     Each end is wrong with chance at most `risk`. `repeat` runs trials.
     """
-    truth, learn = shortcut.truth, partial(_learn, learner, shortcut, size)
-    pilots = np.array([learn(rng) for _ in range(_PILOTS)])
+    truth = judge.truth
+    fit = partial(learn, trainee, shortcut, shortcut.draw_marginals, size)
+    pilots = np.array([fit(rng).thresholds for _ in range(_PILOTS)])
     habits = truth.thresholds.clip(pilots.min(axis=0), pilots.max(axis=0))
     budget = (judge.forgiven + 1) * judge.limit
     allowed = _allow(judge.vertex_errors(habits), budget)
     witness = _find_witness(habits, truth, judge, rng)
 
-    trial = partial(
-        _trial, learn, judge, allowed, truth.thresholds, witness
-    )
+    trial = partial(_trial, fit, judge, allowed, truth.thresholds, witness)
     errors, blame, fatal, lapses = zip(
         *repeat(trial, rng=rng), strict=True
     )

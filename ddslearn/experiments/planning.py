@@ -21,15 +21,9 @@ from ddslearn.bounds import (
     theorem_4_2,
 )
 from ..engine.checks import Seed, check_range
-from ddslearn.experiments.curves import (
-    as_noise,
-    as_truth,
-    draw_system,
-    fit_along,
-    name_learners,
-)
+from .curves import as_truth, draw_system
 from .errors import Judge
-from .shortcut import draw_counts
+from .shortcut import Sampler, Shortcut
 from ddslearn.experiments.size_search import (
     FAILED,
     PASSED,
@@ -38,11 +32,10 @@ from ddslearn.experiments.size_search import (
     search,
 )
 from ddslearn.experiments.training import (
-    as_it_draws,
-    as_it_steps,
-    as_system,
-    fresh_copy,
-    reads_counts,
+    Trainee,
+    as_trainees,
+    learn,
+    may_skip_samples,
     suits_threads,
 )
 from .trials import run_trials
@@ -82,33 +75,20 @@ def theorem_sizes(
 
 # %% ../../nbs/experiments/planning.ipynb #cell-19
 def _trial(
-    learner: Any,
+    trainee: Trainee,
     truth: System | Network,
-    noise: PerVertex,
+    sampler: Sampler,
     judge: Judge,
     size: int,
     effort: int,
     rng: np.random.Generator,
 ) -> int:
-    system: Any = draw_system(truth, rng)
-    judge, finite = judge.about(as_it_steps(system)), judge.finite
+    system = draw_system(truth, rng)
+    sampler, judge = sampler.about(system), judge.about(system)
+    # Effort doubles the trials, and a round quadruples the test set.
     judge.rounds = 2 + (effort + 1) // 2
-    if (
-        finite is not None
-        and (
-            finite is judge.distribution
-            or size > 512 * len(finite.weights)
-        )
-        and reads_counts(learner, judge.truth)
-    ):
-        counts = draw_counts(system, size, noise, finite, rng)
-        model = fresh_copy(learner, rng).fit_counts(counts)
-        learned = as_system(model, system)
-    else:
-        sampling = {"noise": noise, "distribution": judge.distribution}
-        (learned,) = next(
-            fit_along([learner], system, [size], rng, **sampling)
-        )
+    draw = sampler.draw if isinstance(sampler, Shortcut) else None
+    learned = learn(trainee, sampler, draw, size, rng)
     low, high = judge.error(learned, rng, polish=False)
     if low > judge.limit:
         return FAILED
@@ -139,13 +119,13 @@ def plan(
             raise ValueError(
                 "A system without thresholds needs a learner."
             )
-        learner = VERM(getattr(truth, "network", truth))
-    (learner,) = name_learners([learner], truth).values()
-    distribution = as_it_draws(distribution)
+        graph: Any = getattr(truth, "network", truth)
+        learner = VERM(graph)
+    (trainee,) = as_trainees([learner], truth)
     judge = Judge(draw_system(truth, rng), epsilon, distribution)
-    trial = partial(
-        _trial, learner, truth, as_noise(noise, truth.labels), judge
-    )
+    kind = Shortcut if may_skip_samples(trainee, judge.truth) else Sampler
+    sampler = kind(judge.truth, noise, distribution)
+    trial = partial(_trial, trainee, truth, sampler, judge)
 
     with tqdm(
         unit=" trials", delay=2, disable=not progress, leave=False
@@ -157,7 +137,7 @@ def plan(
                 partial(trial, size, effort),
                 batch,
                 executor=executor,
-                threads=suits_threads([learner], len(truth.labels), size),
+                threads=suits_threads([trainee], len(truth.labels), size),
                 progress=False,
                 rng=rng,
             )

@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .curves import FreshData, fit_along
+from .curves import held_out
+from .shortcut import Sampler
+from .training import as_trainees, fit_along
 from ..model.network import Network
 from ..model.threshold_system import ThresholdSystem
 
@@ -71,11 +73,12 @@ def losses(
 
     Later sizes of `LADDER` follow until every loss is at most `until`.
     """
-    fresh = FreshData(truth, None, TEST_SIZE, rng)
+    trainees, sampler = as_trainees(learners, truth), Sampler(truth, noise)
+    test = held_out(sampler, TEST_SIZE, rng)
     onward = [*sizes, *(size for size in LADDER if size > sizes[-1])]
     rows = []
-    for systems in fit_along(learners, truth, onward, rng, noise=noise):
-        rows.append([fresh.error(system) for system in systems])
+    for systems in fit_along(trainees, sampler, onward, rng):
+        rows.append([truth.error(system, test) for system in systems])
         if len(rows) >= len(sizes) and max(rows[-1]) <= until:
             break
     return np.array(rows)

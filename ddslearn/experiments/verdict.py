@@ -143,6 +143,41 @@ class Verification:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the share of trials whose error exceeds each level."""
-        from ddslearn.plots import verification
+        # Imported here, since matplotlib is slow to load.
+        from ddslearn.experiments.style import (
+            GREY,
+            NAVY,
+            ORANGE,
+            RED,
+            drawing,
+            plain_text,
+        )
 
-        return verification(self, ax)
+        bounds, epsilon = np.sort(self.bounds, axis=0), self.epsilon
+        right = min(1.0, max(2 * epsilon, 1.1 * bounds.max()))
+        levels = np.unique([0, right, *bounds.ravel()])
+        low, high = (
+            1 - np.searchsorted(side, levels, "right") / self.trials
+            for side in bounds.T
+        )
+        alone = ", vertices independent" * (self.method == "marginals")
+        with drawing(ax) as ax:
+            ax.fill_between(
+                levels, low, high, step="post", color=NAVY, alpha=0.2, lw=0
+            )
+            for side, label in (low, None), (high, f"trials{alone}"):
+                ax.step(
+                    levels, side, "-", where="post", c=NAVY, label=label
+                )
+            ax.axhline(self.delta, c=GREY, ls=":", lw=0.8)
+            bar = [epsilon] * 2, self.interval
+            ax.plot(
+                *bar, "_-", c=ORANGE, lw=3, ms=10, label="failure rate"
+            )
+            ax.plot(epsilon, self.delta, "X", c=RED, ms=9, label="claim")
+            ax.set(xlabel="error", ylabel="share of trials above")
+            ax.set_ylim(-0.03, 1.03)
+            run = f"{plain_text(self.learner)}, {self.size:,} samples"
+            ax.set_title(f"{run}: {self.verdict}")
+            ax.legend()
+        return ax

@@ -21,17 +21,15 @@ from ddslearn.engine.checks import (
 )
 from .errors import Interval, Judge
 from .marginals import rate_from_marginals
-from .shortcut import Shortcut
+from .shortcut import MAX_SIZE, Sampler, Shortcut
 from ddslearn.experiments.training import (
-    as_it_draws,
-    as_it_steps,
-    as_system,
-    fresh_copy,
+    Trainee,
+    as_trainees,
     is_vertexwise,
+    learn,
+    may_skip_samples,
     name_of,
-    reads_counts,
     suits_threads,
-    train,
 )
 from .trials import run_trials
 from ddslearn.experiments.verdict import (
@@ -39,54 +37,45 @@ from ddslearn.experiments.verdict import (
     failure_rate,
     verdict_on,
 )
-from ..model.distributions import Distribution, Independent
+from ..model.distributions import Distribution, is_independent
 from ..model.system import System
-from ..tables.labels import PerVertex, noise_rates
-from ..thresholds.counts import Counts
+from ..tables.labels import PerVertex
 
 # %% ../../nbs/experiments/verify.ipynb #cell-21
-def _trial_on_counts(
-    learner: Any,
-    draw: Callable[[int, np.random.Generator], Counts],
+def _trial(
+    fit: Callable[[np.random.Generator], System],
     judge: Judge,
-    size: int,
     rng: np.random.Generator,
 ) -> Interval:
-    model = fresh_copy(learner, rng)
-    model.fit_counts(draw(size, rng))
-    return judge.error(as_system(model, judge.truth), rng)
-
-
-def _trial_on_arrays(
-    learner: Any,
-    truth: System,
-    noise: np.ndarray,
-    judge: Judge,
-    size: int,
-    rng: np.random.Generator,
-) -> Interval:
-    X, Y = truth.sample(size, noise, judge.distribution, rng=rng)
-    return judge.error(train(learner, X, Y, truth, rng), rng)
+    return judge.error(fit(rng), rng)
 
 # %% ../../nbs/experiments/verify.ipynb #cell-23
 METHODS = ("auto", "samples", "marginals")
 _MAX_STATES = 1 << 30  # in each of the arrays X and Y of one trial
-# Work is trials x samples x (vertices + arcs).
-_QUICK, _BEARABLE, _HOPELESS = 5e10, 2e12, 1e14
+# Real sampling and counting get through roughly so many samples x
+# (vertices + arcs) in a second. The limits below are in those seconds.
+_PACE = 1e10
+_SECONDS, _MINUTES, _HOURS = 5, 200, 10_000
+# Marginals cost a random draw for each score. Below this size they save
+# too little to be worth their wider interval.
+_LEAST_FOR_MARGINALS = 10_000
 
 
 def _plan(
-    learner: Any, judge: Judge, size: int, trials: int, method: str
+    trainee: Trainee, judge: Judge, size: int, trials: int, method: str
 ) -> list[str]:
     """The methods to try, in order, until one gives a verdict."""
     truth, n = judge.truth, len(judge.truth.labels)
-    on_counts = reads_counts(learner, truth)
-    independent = isinstance(judge.distribution, Independent)
-    by_vertex = on_counts and independent and is_vertexwise(learner)
+    on_counts = may_skip_samples(trainee, truth)
+    independent = is_independent(judge.distribution)
+    by_vertex = (
+        on_counts and independent and is_vertexwise(trainee.learner)
+    )
     if method == "marginals":
         if not by_vertex:
             raise ValueError(
-                'method "marginals" needs independent bits, and a '
+                'method "marginals" needs independent bits, a truth '
+                "that follows its thresholds, and a "
                 "threshold learner on the true network with "
                 "vertexwise = True and no fit or predict of its own."
             )
@@ -96,18 +85,20 @@ def _plan(
             raise ValueError(
                 f"size must be at most {_MAX_STATES // n:,} for a "
                 "learner that needs the samples in memory; only a "
-                "ThresholdLearner on the true network "
-                "can do with their counts."
+                "ThresholdLearner on the network of a plain "
+                "ThresholdSystem can do with their counts."
             )
         return ["samples"]
+    if size > MAX_SIZE:
+        raise ValueError(f"size must be at most 10^15, not {size:.3g}.")
     if method == "samples":
         return ["samples"]
     if judge.finite is not None:
         return ["counts"]
-    work = trials * size * (n + len(truth.network.indices))
-    if by_vertex and work > _QUICK and size > 10_000:
-        return ["marginals"] + ["samples"] * (work <= _BEARABLE)
-    if work > _HOPELESS:
+    seconds = trials * size * (n + len(truth.network.indices)) / _PACE
+    if by_vertex and seconds > _SECONDS and size > _LEAST_FOR_MARGINALS:
+        return ["marginals"] + ["samples"] * (seconds <= _MINUTES)
+    if seconds > _HOURS:
         remedy = (
             "set vertexwise = True on the learner's class if each "
             "threshold depends only on that vertex's counts and it has no "
@@ -202,29 +193,29 @@ def verify(
     method = check_choice("method", method, METHODS)
     delta = check_range("delta", delta, 0, 1)
     confidence = check_range("confidence", confidence, 0, 1)
-    rates = noise_rates(noise, truth.labels)
     rng = np.random.default_rng(rng)
-    distribution = as_it_draws(distribution)
-    judge = Judge(as_it_steps(truth), epsilon, distribution, beta)
+    judge = Judge(truth, epsilon, distribution, beta)
+    (trainee,) = as_trainees([learner], truth)
     repeat: Callable[..., list[Any]] = partial(
         run_trials,
         trials=trials,
         executor=executor,
-        threads=suits_threads([learner], len(rates), size),
+        threads=suits_threads([trainee], len(truth.labels), size),
         progress=progress,
     )
-    plan = _plan(learner, judge, size, trials, method)
+    plan = _plan(trainee, judge, size, trials, method)
     risk = (1 - confidence) / (2 * len(plan))
 
-    trial = partial(_trial_on_arrays, learner, truth, rates, judge, size)
-    if reads_counts(learner, judge.truth):
-        shortcut = Shortcut(judge.truth, rates, distribution)
-        draw = shortcut.draw if plan == ["counts"] else shortcut.sample
-        trial = partial(_trial_on_counts, learner, draw, judge, size)
+    kind = Shortcut if may_skip_samples(trainee, truth) else Sampler
+    sampler: Any = kind(judge.truth, noise, distribution)
+    draw = sampler.draw if plan == ["counts"] else None
+    trial = partial(
+        _trial, partial(learn, trainee, sampler, draw, size), judge
+    )
     for used in plan:
         if used == "marginals":
             interval, bounds = rate_from_marginals(
-                learner, shortcut, judge, size, repeat, risk, rng
+                trainee, sampler, judge, size, repeat, risk, rng
             )
         else:
             bounds = repeat(trial, rng=rng)
