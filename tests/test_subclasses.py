@@ -141,7 +141,7 @@ def test_a_learner_with_its_own_fit_gets_real_samples():
         vertexwise = True
 
         def fit(self, X, Y):
-            self.system_ = dds.VERM(self.graph).fit(X, Y).system_
+            self.estimate_ = dds.VERM(self.graph).fit(X, Y).estimate_
             return self
 
         def fit_counts(self, counts):
