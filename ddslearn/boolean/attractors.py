@@ -24,7 +24,7 @@ def _configurations(numbers: np.ndarray, n: int) -> np.ndarray:
     return digits.reshape(-1, 32)[:, 32 - n :]
 
 
-def _successors(system: System) -> np.ndarray:
+def _successor_numbers(system: System) -> np.ndarray:
     n = len(system.labels)
     after = np.empty(1 << n, np.int32)
     digits = np.zeros((min(1 << n, 1 << 16), 32), np.uint8)
@@ -77,7 +77,7 @@ def attractors(system: System) -> list[Attractor]:
             f"All attractors can be listed for at most {MAX_VERTICES} "
             f"vertices, not {n}; follow chosen starts with trajectory()."
         )
-    after = _successors(system)
+    after = _successor_numbers(system)
     fate = np.full(len(after), -1, np.int32)
     _fates(after, fate)
     firsts, basins = np.unique(fate, return_counts=True)
