@@ -39,8 +39,8 @@ def _follow(
             before = now
 
 
-# A run in which all vertices keep changing costs about an eighth of a
-# packed step of 512 runs, with its unpacking. Calmer runs cost less.
+# On scale-free graphs a lone run measures a tenth or less of the time of
+# 512 packed ones, so up to eight are better followed one by one.
 FEW_RUNS = 8
 
 

@@ -42,6 +42,11 @@ class _Predictor(System):
         return checked_rows(predicted, self.labels, len(states), name)
 
 
+def _reads_counts(learner: Any) -> bool:
+    methods = "fit", "_count"
+    return all(inherits(learner, ThresholdLearner, m) for m in methods)
+
+
 def as_system(model: Any, truth: System) -> System:
     """What a learner returned, as a system on the vertices of `truth`."""
     if isinstance(model, System):
@@ -130,11 +135,6 @@ def train(
     return learned
 
 # %% ../../nbs/experiments/training.ipynb #cell-12
-def _reads_counts(learner: Any) -> bool:
-    methods = "fit", "_count"
-    return all(inherits(learner, ThresholdLearner, m) for m in methods)
-
-
 class Trainee(NamedTuple):
     """A learner, and the network whose counts are all it reads, if any."""
 
