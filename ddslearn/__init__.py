@@ -39,6 +39,8 @@ _HOMES = {
     "Counts": "thresholds.counts",
     "ElementwiseERM": "thresholds.elementwise",
     "ThresholdLearner": "thresholds.learner",
+    "PooledLearner": "thresholds.pooled.pooled_learner",
+    "Response": "model.response",
     "NoisyInputMLE": "thresholds.pooled.misread",
     "VERM": "thresholds.verm",
     "VisRange": "thresholds.visrange",
@@ -64,6 +66,7 @@ if TYPE_CHECKING:
     from ddslearn.model.distributions import Finite, Independent
     from ddslearn.model.network import Network
     from ddslearn.model.packed import Packed
+    from ddslearn.model.response import Response
     from ddslearn.model.threshold_system import ThresholdSystem
     from ddslearn.tables.adoption import adoption_snapshots, exposure
     from ddslearn.tables.series import transitions
@@ -72,6 +75,7 @@ if TYPE_CHECKING:
     from ddslearn.thresholds.elementwise import ElementwiseERM
     from ddslearn.thresholds.learner import ThresholdLearner
     from ddslearn.thresholds.pooled.misread import NoisyInputMLE
+    from ddslearn.thresholds.pooled.pooled_learner import PooledLearner
     from ddslearn.thresholds.verm import VERM
     from ddslearn.thresholds.visrange import VisRange
     from ddslearn.thresholds.visscore import VisScore

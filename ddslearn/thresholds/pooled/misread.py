@@ -6,16 +6,12 @@
 __all__ = ['NoisyInputMLE']
 
 # %% ../../../nbs/thresholds/pooled/misread.ipynb #cell-2
-from typing import NoReturn, Self
+from typing import NoReturn
 
 import numpy as np
-import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
 from ...engine.checks import check_range
 from ...model.network import GraphLike
-from ...model.threshold_system import ThresholdSystem
-from ...tables.labels import label_index
 from ...tables.states import States
 from ..counts import Counts
 from ..estimate import Estimate
@@ -24,19 +20,24 @@ from ddslearn.thresholds.learner import (
     ThresholdLearner,
     known_thresholds,
 )
-from .likelihood import fit_vertices
-from .rate import estimate_input_noise
+from .batches import Records
+from .covariates import read_covariates
+from ddslearn.thresholds.pooled.pooled_estimate import (
+    PooledEstimate,
+    pooled_estimate,
+)
+from .rivals import explain
+from .split_counts import SplitCounts
 from ..verm import VERM
 
 # %% ../../../nbs/thresholds/pooled/misread.ipynb #cell-4
 class NoisyInputMLE(ThresholdLearner):
     """Learn thresholds when the inputs X may be misread too.
 
-    Each state of X is taken to be flipped independently, at one rate.
-    Each vertex has its own rate of output noise. If the inputs turn out
-    to be exact, the result is V-ERM's. No sample size is proved, and
-    there are no confidence sets. A fit reads the data once; the rest
-    works on the counts, in time about linear in the number of edges.
+    This is `PooledLearner` on plain counts, with no own state and no
+    trend, and with a rate that you may give. Each state of X is taken to
+    be flipped independently. If the inputs turn out to be exact, the
+    result is V-ERM's. No sample size is proved.
 
     Parameters
     ----------
@@ -74,62 +75,28 @@ class NoisyInputMLE(ThresholdLearner):
         super().__init__(graph, known=known)
         self.input_noise = input_noise
 
-    def _fit(self, counts: Counts) -> tuple[float, np.ndarray, np.ndarray]:
-        """The rate of misreading, the thresholds and the output noise."""
-        given = np.full(len(counts.network), -1)
-        positions, values = known_thresholds(self.known, counts.network)
-        given[positions] = values
-        rate = self.input_noise
-        if rate is None:
-            rate = estimate_input_noise(counts, given)
-        if check_range("input_noise", rate, 0, 0.5, "[)") == 0:
-            plain = VERM(counts.network, known=self.known).fit_counts(
-                counts
-            )
-            return 0.0, plain.thresholds_, plain.noise_
-        fits = fit_vertices(counts, rate, given)
-        return float(rate), fits.thresholds, fits.noise
+    def _estimate(self, counts: Counts) -> Estimate:
+        network, rate, misread = counts.network, self.input_noise, None
+        if rate is not None:
+            rate = check_range("input_noise", rate, 0, 0.5, "[)")
+            misread = rate, rate
+        if rate != 0:
+            known = known_thresholds(self.known, network)
+            nothing = read_covariates(None, network.labels)
+            records = Records(SplitCounts.of(counts), known, nothing)
+            explanations = explain(records, misread)
+            if any(explanations[0].misread):
+                return pooled_estimate(records, explanations)
+        return VERM(network, known=self.known).fit_counts(counts).estimate_
 
     def choose(self, counts: Counts) -> np.ndarray:
-        return self._fit(counts)[1]
-
-    def fit_counts(self, counts: Counts) -> Self:
-        """Learn from a table of counts, on the table's own network."""
-        rate, thresholds, noise = self._fit(counts)
-        system = ThresholdSystem(counts.network, thresholds)
-        known = known_thresholds(self.known, counts.network)
-        self.estimate_ = Estimate(counts, system, known)
-        self.input_noise_, self._noise = rate, noise
-        return self
+        return self._estimate(counts).system.thresholds
 
     @property
-    def noise_(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self._noise
-
-    def summary(
-        self, alpha: float = 0.05, *, simultaneous: bool = True
-    ) -> pd.DataFrame:
-        """A row for each vertex, with `low`, `high` and `fits` missing.
-
-        The confidence sets and the misfit test need exact inputs.
-        """
-        check_is_fitted(self)
-        check_range("alpha", alpha, 0, 1)
-        table = pd.DataFrame(
-            {
-                "threshold": self.thresholds_,
-                "low": pd.NA,
-                "high": pd.NA,
-                "noise": self.noise_,
-                "observed": self.counts_.observed,
-                "fits": pd.NA,
-            },
-            label_index(self.system_.labels, "vertex"),
-        )
-        return table.astype(
-            {"low": "Int64", "high": "Int64", "fits": "boolean"}
-        )
+    def input_noise_(self) -> float:
+        if isinstance(self._fitted, PooledEstimate):
+            return sum(self._fitted.population.misread) / 2
+        return 0.0
 
     def certify(self, X: States, alpha: float = 0.05) -> NoReturn:
         """Refuse: the certificate holds only for exact inputs."""
