@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from ...engine.checks import Seed
+from ...model.network import GraphLike
 from ...model.response import Response
 from ...tables.labels import locate
 from ...tables.states import States, pack
@@ -29,6 +31,7 @@ from ddslearn.thresholds.pooled.covariates import (
     coefficients,
     read_covariates,
 )
+from .forecast import forecast, network_ahead
 from .pooled_estimate import pooled_estimate
 from .prior import KINDS
 from .rivals import explain
@@ -184,3 +187,24 @@ class PooledLearner(ThresholdLearner):
             return chances
         columns = locate(X.columns, labels, "X")
         return pd.DataFrame(chances[:, columns], X.index, X.columns)
+
+    def forecast(
+        self,
+        start: States,
+        steps: int,
+        runs: int = 200,
+        *,
+        graph: GraphLike | None = None,
+        rng: Seed = None,
+    ) -> np.ndarray:
+        """Futures of one configuration, at [run, time, vertex].
+
+        Time runs from 0 to `steps`, and vertices are in the order of
+        `system_.labels`. Each run draws a model from the posterior, so
+        quantiles over the runs are prediction intervals. The ties are
+        those of `graph`, by default the last wave. Raises ValueError if
+        the records refuted the model, or beyond 10,000 runs, 10,000
+        steps or 2**31 states.
+        """
+        network = network_ahead(self._fitted, self.graph, graph)
+        return forecast(self._fitted, network, start, steps, runs, rng)
