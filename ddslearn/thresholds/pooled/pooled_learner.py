@@ -35,6 +35,7 @@ from .forecast import forecast, network_ahead
 from .pooled_estimate import pooled_estimate
 from .prior import KINDS
 from .rivals import explain
+from .seeds import best_seeds
 from .seen import EXACT
 from ddslearn.thresholds.pooled.split_counts import (
     PHASES,
@@ -203,8 +204,27 @@ class PooledLearner(ThresholdLearner):
         `system_.labels`. Each run draws a model from the posterior, so
         quantiles over the runs are prediction intervals. The ties are
         those of `graph`, by default the last wave. Raises ValueError if
-        the records refuted the model, or beyond 10,000 runs, 10,000
-        steps or 2**31 states.
+        the records refuted the model or are misread, and beyond 10,000
+        runs, 10,000 steps or 2**31 states.
         """
         network = network_ahead(self._fitted, self.graph, graph)
         return forecast(self._fitted, network, start, steps, runs, rng)
+
+    def best_seeds(
+        self,
+        count: int,
+        steps: int = 6,
+        runs: int = 500,
+        *,
+        graph: GraphLike | None = None,
+        rng: Seed = None,
+    ) -> list[Hashable]:
+        """Vertices to switch on, so that many are on `steps` later.
+
+        All others start off. Each in turn adds the most to the mean of a
+        `forecast`, so the first k are the choice for k. The search is
+        greedy, and may miss the best set. Raises ValueError if there is
+        a `doubt_`, or if it would visit over 1e10 vertices and ties.
+        """
+        network = network_ahead(self._fitted, self.graph, graph)
+        return best_seeds(self._fitted, network, count, steps, runs, rng)
