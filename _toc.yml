@@ -54,6 +54,7 @@ parts:
       - file: nbs/thresholds/theory/trajectories
       - file: nbs/tables/series
       - file: nbs/tables/adoption
+      - file: nbs/thresholds/pooled/forecast
       - file: nbs/experiments/cascade
   - caption: Fields and junta theory
     chapters:

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['MOST_NAMED', 'MOST_LAID_OUT', 'Positions', 'learning_curves', 'sample_sizes', 'verification', 'vertex_counts',
-           'states', 'thresholds']
+           'states', 'thresholds', 'forecast', 'reach']
 
 # %% ../nbs/plots.ipynb #cell-2
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -21,7 +21,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .engine.checks import shown
+from .engine.checks import Seed, check_range, shown
 from ddslearn.experiments.style import (
     BLUE,
     COLOURS,
@@ -37,8 +37,9 @@ from ddslearn.experiments.style import (
 from .experiments.verdict import Verification
 from .model.network import GraphLike, Network, as_network
 from .model.threshold_system import ThresholdSystem
-from .tables.labels import PerVertex, per_vertex
+from .tables.labels import PerVertex, locate, per_vertex
 from .thresholds.learner import ThresholdLearner
+from .thresholds.pooled.pooled_learner import PooledLearner
 
 # %% ../nbs/plots.ipynb #cell-3
 def _pens() -> Iterator[dict[str, Any]]:
@@ -323,4 +324,123 @@ def thresholds(
         ax.figure.colorbar(
             scale, ax=ax, ticks=ticks, shrink=0.7, label="threshold"
         )
+    return ax
+
+# %% ../nbs/plots.ipynb #e2eaef26
+def forecast(
+    futures: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    observed: ArrayLike | None = None,
+    alpha: float = 0.1,
+) -> Axes:
+    """The number of vertices that will be on, with its interval.
+
+    Parameters
+    ----------
+    futures : array
+        States at [run, time, vertex], from `PooledLearner.forecast`.
+    ax : Axes, optional
+    observed : sequence or Series, optional
+        How many were on at times 0, 1 and so on. A Series is drawn at
+        the times in its index, which are negative for the past.
+    alpha : float
+        The share of runs outside the band.
+
+    Examples
+    --------
+    >>> futures = [[[1, 0], [1, 1]], [[1, 0], [1, 0]]]
+    >>> dds.plots.forecast(futures, observed=[1, 2]).get_ylabel()
+    'vertices on'
+    """
+    tail, futures = (
+        check_range("alpha", alpha, 0, 1) / 2,
+        np.asarray(futures),
+    )
+    if futures.ndim != 3 or not futures.size:
+        raise ValueError(
+            "futures must hold states at [run, time, vertex], "
+            f"but has shape {futures.shape}."
+        )
+    if observed is not None and np.ndim(observed) != 1:
+        raise ValueError("observed must give one number for each time.")
+    on = futures.sum(axis=2)
+    low, median, high = np.quantile(on, [tail, 0.5, 1 - tail], axis=0)
+    with drawing(ax) as ax:
+        ax.plot(median, color=NAVY, label="median")
+        label = f"{100 * (1 - alpha):g}% interval"
+        ax.fill_between(
+            range(len(low)),
+            low,
+            high,
+            color=NAVY,
+            alpha=0.2,
+            lw=0,
+            label=label,
+        )
+        if observed is not None:
+            seen = pd.Series(observed, dtype=float)
+            ax.plot(seen, "o", ls="", color=ORANGE, label="observed")
+        ax.locator_params(integer=True)
+        ax.set(xlabel="steps ahead", ylabel="vertices on", ylim=(0, None))
+        ax.legend()
+    return ax
+
+
+def reach(
+    model: PooledLearner,
+    seeds: Sequence[Hashable] | Mapping[str, Sequence[Hashable]],
+    ax: Axes | None = None,
+    *,
+    steps: int = 6,
+    rng: Seed = None,
+) -> Axes:
+    """The mean forecast from the first few seeds, against how many.
+
+    Parameters
+    ----------
+    model : PooledLearner
+        A fitted learner.
+    seeds : sequence or mapping
+        Vertices in order, or several such lists by name.
+    ax : Axes, optional
+    steps : int
+        How far ahead the vertices that are on are counted.
+    rng : int or Generator, optional
+        The seed. All points share their random numbers.
+
+    Examples
+    --------
+    >>> truth = dds.ThresholdSystem(nx.cycle_graph(30), 1)
+    >>> model = dds.PooledLearner(truth.network)
+    >>> model = model.fit(*truth.sample(99, rng=0))
+    >>> dds.plots.reach(model, [0, 15], rng=0).get_xlabel()
+    'seeds'
+    """
+    if not isinstance(model, PooledLearner):
+        raise ValueError("model must be a fitted PooledLearner.")
+    labels, luck = (
+        model.system_.labels,
+        np.random.default_rng(rng).integers(2**62),
+    )
+    named = seeds if isinstance(seeds, Mapping) else {"": seeds}
+    lines = {}
+    for name, chosen in named.items():
+        at = locate(list(chosen), labels, "seeds")
+        starts = (
+            np.isin(range(len(labels)), at[:k]) for k in range(len(at) + 1)
+        )
+        lines[name] = [
+            model.forecast(start, steps, rng=int(luck))[:, -1]
+            .sum(axis=1)
+            .mean()
+            for start in starts
+        ]
+    with drawing(ax) as ax:
+        for (name, line), pen in zip(lines.items(), _pens(), strict=False):
+            ax.plot(line, marker=".", label=plain_text(name), **pen)
+        ax.locator_params(integer=True)
+        ax.set(xlabel="seeds", ylabel=f"vertices on at step {steps}")
+        if named is seeds:
+            ax.legend()
     return ax
