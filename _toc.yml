@@ -44,6 +44,7 @@ parts:
       - file: nbs/thresholds/distributed
   - caption: Real records
     chapters:
+      - file: nbs/model/response
       - file: nbs/thresholds/inference/confidence
       - file: nbs/thresholds/inference/misfit
       - file: nbs/thresholds/inference/joint

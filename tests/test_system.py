@@ -140,3 +140,14 @@ def test_errors_are_exact_on_a_finite_distribution_and_matched_by_label():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int64, np.uint64])
+def test_integer_thresholds_are_checked_and_copied(dtype):
+    values = np.array([1, 3, 0], dtype)
+    system = dds.ThresholdSystem(PATH.network, values)
+    for wrong in np.array([4, -1]).astype(dtype):
+        values[1] = wrong
+        with pytest.raises(ValueError, match="vertex 'b' must be a whole number from 0 to 3"):
+            dds.ThresholdSystem(PATH.network, values)
+    assert system.thresholds.tolist() == [1, 3, 0]

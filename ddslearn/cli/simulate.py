@@ -19,11 +19,27 @@ from ddslearn.cli.options import (
     say,
 )
 
-# %% ../../nbs/cli/simulate.ipynb #cell-9
+# %% ../../nbs/cli/simulate.ipynb #cell-12
+_RESPONSES = (
+    "adoption[:CHANCE[,SPONTANEOUS]], asynchronous:CHANCE "
+    "or under-reported:MISSED[,INVENTED]"
+)
+
+
+class _Default(float):
+    """A number that the user did not give."""
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add_graph(parser)
     add_simulation(parser)
+    parser.set_defaults(noise=_Default(parser.get_default("noise")))
     add = parser.add_argument
+    add(
+        "--response",
+        metavar="KIND",
+        help=f"{_RESPONSES}; --noise is then 0 by default",
+    )
     add(
         "--thresholds",
         metavar="FILE",
@@ -65,7 +81,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_force(parser)
 
-# %% ../../nbs/cli/simulate.ipynb #cell-12
+# %% ../../nbs/cli/simulate.ipynb #6df20ede
+def _noise_and_response(options: argparse.Namespace) -> tuple[Any, Any]:
+    """What changes the record, and what changes a run's true states."""
+    from ddslearn.model.response import Response
+    from ddslearn.thresholds.theory.duel import check_noise
+
+    if options.response is None:
+        return options.noise, None
+    noise = 0 if isinstance(options.noise, _Default) else options.noise
+    kinds: dict[str, Any] = {
+        "adoption": Response.adoption,
+        "asynchronous": Response.asynchronous,
+        "under-reported": Response.under_reported,
+    }
+    kind, _, numbers = options.response.partition(":")
+    try:
+        chances = map(float, numbers.split(",")) if numbers else ()
+        response = kinds[kind](*chances)
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(
+            f"--response must be {_RESPONSES}, with chances from 0 to 1, "
+            f"not {options.response!r}."
+        ) from None
+    if options.steps is not None and kind != "under-reported":
+        return noise, response
+    # The response and then a flip make one response.
+    flipped = check_noise(noise) * (1 - 2 * response.chances)
+    return Response(*(response.chances + flipped)), None
+
+
 def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
     """The true system, and the tables of states to write."""
     import numpy as np
@@ -77,6 +122,7 @@ def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
 
     size = check_count("--samples", options.samples, 1)
     rng = np.random.default_rng(check_count("--seed", options.seed))
+    noise, response = _noise_and_response(options)
     starts, network = Independent(options.density), network_from(options)
     if options.thresholds:
         truth = read_thresholds(options.thresholds, network)
@@ -85,7 +131,7 @@ def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
     if options.steps is None:
         pair = truth.sample(
             size,
-            options.noise,
+            noise,
             starts,
             input_noise=options.input_noise,
             packed=True,
@@ -94,7 +140,9 @@ def _simulate(options: argparse.Namespace) -> tuple[Any, list[Any]]:
         return truth, list(pair)
     steps = check_count("--steps", options.steps, 1)
     first = starts.draw(network.labels, size, rng)
-    runs = truth.trajectory(first, steps, options.noise, rng=rng)
+    runs = truth.trajectory(
+        first, steps, noise, response=response, rng=rng
+    )
     return truth, [runs.reshape(-1, len(network))]
 
 

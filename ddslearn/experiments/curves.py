@@ -26,9 +26,10 @@ from ddslearn.experiments.training import (
 from .trials import run_trials
 from ..model.distributions import Distribution, Finite, is_listed
 from ..model.network import GraphLike, Network, as_network
+from ..model.response import Noise
 from ..model.system import System
 from ..model.threshold_system import ThresholdSystem
-from ..tables.labels import PerVertex, label_index
+from ..tables.labels import label_index
 
 # %% ../../nbs/experiments/curves.ipynb #cell-9
 def held_out(
@@ -102,9 +103,9 @@ def learning_curve(
     truth: System | GraphLike,
     sizes: int | Iterable[int],
     *,
-    noise: PerVertex = 0.0,
+    noise: Noise = 0.0,
     distribution: Distribution | None = None,
-    input_noise: PerVertex = 0.0,
+    input_noise: Noise = 0.0,
     repeats: int = 20,
     test_size: int = 2000,
     hamming: bool = False,

@@ -41,8 +41,8 @@ from ddslearn.experiments.training import (
 from .trials import run_trials
 from ..model.distributions import Distribution
 from ..model.network import GraphLike, Network, as_network
+from ..model.response import Noise
 from ..model.system import System
-from ..tables.labels import PerVertex
 from ..thresholds.theory.duel import check_goal
 from ..thresholds.verm import VERM
 
@@ -87,7 +87,9 @@ def _trial(
     sampler, judge = sampler.about(system), judge.about(system)
     # Effort doubles the trials, and a round quadruples the test set.
     judge.rounds = 2 + (effort + 1) // 2
-    draw = sampler.draw if isinstance(sampler, Shortcut) else None
+    draw = None
+    if isinstance(sampler, Shortcut) and sampler.finite is not None:
+        draw = sampler.draw
     learned = learn(trainee, sampler, draw, size, rng)
     low, high = judge.error(learned, rng, polish=False)
     if low > judge.limit:
@@ -98,7 +100,7 @@ def _trial(
 def plan(
     truth: System | GraphLike,
     *,
-    noise: PerVertex,
+    noise: Noise,
     epsilon: float = 0.1,
     delta: float = 0.1,
     distribution: Distribution | None = None,
@@ -150,7 +152,7 @@ def plan(
 def samples_needed(
     truth: System | GraphLike,
     *,
-    noise: PerVertex,
+    noise: Noise,
     epsilon: float = 0.1,
     delta: float = 0.1,
     distribution: Distribution | None = None,
@@ -173,9 +175,10 @@ def samples_needed(
     truth : graph or System
         A graph gets new random thresholds in each trial, uniform on 0 to
         degree + 1, and `delta` covers that draw too.
-    noise : float, sequence or mapping
-        The chance that a recorded next state is flipped. Inputs are
-        taken to be exact, and snapshots independent.
+    noise : float, sequence, mapping or Response
+        As for `System.sample`. Inputs are taken to be exact, and
+        snapshots independent. Where a response has a flip rate of 1/2 or
+        more, no size may be enough for V-ERM: give a `PooledLearner`.
     epsilon, delta : float
         Both above 0 and below 1.
     distribution : Distribution, optional

@@ -9,7 +9,7 @@ __all__ = ['MAX_LISTED', 'MAX_SIZE', 'all_configurations', 'as_finite', 'score_l
 import copy
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -26,9 +26,16 @@ from ddslearn.model.distributions import (
 )
 from ..model.network import GraphLike, Network, as_network
 from ..model.packed import Packed
+from ddslearn.model.response import (
+    Noise,
+    Response,
+    as_misreading,
+    as_noise,
+    reads_own_state,
+)
 from ..model.system import System, labelled
 from ..model.threshold_system import ThresholdSystem, is_thresholded
-from ..tables.labels import Labels, PerVertex, noise_rates
+from ..tables.labels import Labels
 from ..tables.states import pack, pack_complete
 from ..thresholds.counts import Counts, count
 from ..thresholds.layout import Layout
@@ -138,19 +145,28 @@ _BLOCK = 1 << 26  # states that are sampled at a time: 8 MB, packed
 _SAMPLES_PER_ROW, _FREE_ROWS = 16, 256
 
 
+def _compact(noise: np.ndarray | Response) -> Any:
+    """Equal rates as one number, which each `sample` checks sooner."""
+    if isinstance(noise, np.ndarray) and len(np.unique(noise)) == 1:
+        return noise.item(0)
+    return noise
+
+
 class Sampler:
     """Noisy samples of one system, under one distribution."""
 
     def __init__(
         self,
         truth: System,
-        noise: PerVertex = 0.0,
+        noise: Noise = 0.0,
         distribution: Distribution | None = None,
-        input_noise: PerVertex = 0.0,
+        input_noise: Noise = 0.0,
     ) -> None:
         self.truth, labels = truth, truth.labels
-        self.noise = noise_rates(noise, labels)
-        self.input_noise = noise_rates(input_noise, labels, "input_noise")
+        self.noise = _compact(as_noise(noise, labels))
+        self.input_noise = _compact(
+            as_misreading(input_noise, labels, "input_noise")
+        )
         self.distribution = as_distribution(distribution)
 
     def about(self, truth: System) -> Self:
@@ -185,14 +201,14 @@ class Shortcut(Sampler):
     Attributes
     ----------
     finite : Finite or None
-        The distribution as a list, if the rule is the thresholds'. With
-        one, `draw` takes the same time at any size.
+        The distribution as a list, if thresholds and scores give the law
+        of the records. With one, `draw` takes the same time at any size.
     """
 
     def __init__(
         self,
         truth: ThresholdSystem,
-        noise: PerVertex = 0.0,
+        noise: Noise = 0.0,
         distribution: Distribution | None = None,
     ) -> None:
         if not isinstance(truth, ThresholdSystem):
@@ -200,7 +216,7 @@ class Shortcut(Sampler):
         super().__init__(truth, noise, distribution)
         self.network, self.layout = truth.network, Layout.of(truth.network)
         self.finite = None
-        if is_thresholded(truth):
+        if is_thresholded(truth) and not reads_own_state(noise):
             self.finite = as_finite(self.distribution, truth.labels)
         if self.finite is not None:
             support = self.finite.support(truth.labels)
@@ -244,8 +260,16 @@ class Shortcut(Sampler):
             raise ValueError(
                 "A system with a rule of its own needs real samples."
             )
+        if reads_own_state(self.noise):
+            raise ValueError(
+                "A response that depends on own state needs real samples."
+            )
         is_on = layout.scores >= layout.spread(truth.thresholds)
-        flips = rng.binomial(visits, layout.spread(self.noise))
+        if isinstance(self.noise, Response):
+            rates = self.noise.flip_rates[0].take(is_on)
+        else:
+            rates = layout.spread(np.full(len(truth.labels), self.noise))
+        flips = rng.binomial(visits, rates)
         ones = np.where(is_on, visits - flips, flips)
         return Counts(
             self.network, np.stack([visits - ones, ones], 1), size
@@ -277,7 +301,7 @@ class Shortcut(Sampler):
 def draw_counts(
     truth: ThresholdSystem,
     size: int,
-    noise: PerVertex = 0.0,
+    noise: Noise = 0.0,
     distribution: Distribution | None = None,
     rng: Seed = None,
     *,
@@ -288,7 +312,8 @@ def draw_counts(
     For a `Finite` distribution, or independent bits on at most 16
     vertices, time does not grow with `size`. Otherwise real samples are
     counted in pieces, as they are for a subclass with its own rule or
-    draws. Either way the table has exactly the right law.
+    draws, and for a `Response` with unequal `off` and `on`. Either way
+    the table has exactly the right law.
 
     With `joint=False`, independent bits take constant time on any graph.
     Each vertex's counts then have the right law, but the vertices are

@@ -97,14 +97,15 @@ def fresh_copy(learner: Any, rng: np.random.Generator) -> Any:
     else:
         learner, given = clone(learner, safe=False), {}
     parts = dict(given)  # deepcopy lists here all that it copies
-    deepcopy(learner, parts)
+    model, shared = deepcopy(learner, parts), len(given)
     for key, part in parts.items():
         if isinstance(part, np.random.Generator):
             given[key] = rng.spawn(1)[0]
         elif isinstance(part, np.random.RandomState | Random):
             given[key] = type(part)(int(rng.integers(2**32)))
-    model = deepcopy(learner, given)
-    for part in given.values():
+    if len(given) > shared:  # copy again, with the new generators
+        model, parts = deepcopy(learner, given), given
+    for part in parts.values():
         settings = getattr(part, "__dict__", {})
         for name in sorted(settings.keys() & {"rng", "random_state"}):
             if settings[name] is None:
@@ -168,16 +169,20 @@ def fit_along(
     """
     (seeds,) = rng.spawn(1)  # so that no learner changes the samples
     truth, seen = sampler.truth, 0
-    counts = {id(g): Counts(g) for _, g in trainees if g is not None}
+    networks = {id(g): g for _, g in trainees if g is not None}
+    counts: dict[int, Counts] = {}
     models = [
         x if g is None else fresh_copy(x, seeds) for x, g in trainees
     ]
     keep = any(network is None for _, network in trainees)
-    kept = [[Packed.zeros(0, len(truth.labels))] * 2]
+    kept = [[Packed.zeros(0, len(truth.labels))] * 2] if keep else []
+
+    def add(key: int, new: Counts) -> None:
+        counts[key] = counts[key] + new if key in counts else new
 
     def learned(model: Any, network: Network | None) -> System:
         if network is not None:
-            model.fit_counts(counts[id(network)])
+            model.fit_counts(counts.get(id(network)) or Counts(network))
             return as_system(model, truth)
         X, Y = (np.vstack([b[i].unpack() for b in kept]) for i in (0, 1))
         return train(model, X, Y, truth, seeds)
@@ -185,11 +190,12 @@ def fit_along(
     for size in sizes:
         more, seen = size - seen, size
         if draw is not None:
-            counts = {k: c + draw(more, rng) for k, c in counts.items()}
+            for key in networks:
+                add(key, draw(more, rng))
         else:
             for pair in sampler.blocks(more, rng):
-                for key, so_far in counts.items():
-                    counts[key] = so_far + count(so_far.network, *pair)
+                for key, network in networks.items():
+                    add(key, count(network, *pair))
                 if keep:
                     kept.append(pair)
         pairs = zip(models, trainees, strict=True)

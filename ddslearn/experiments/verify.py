@@ -38,8 +38,8 @@ from ddslearn.experiments.verdict import (
     verdict_on,
 )
 from ..model.distributions import Distribution, is_independent
+from ..model.response import Noise, reads_own_state
 from ..model.system import System
-from ..tables.labels import PerVertex
 
 # %% ../../nbs/experiments/verify.ipynb #cell-21
 def _trial(
@@ -62,12 +62,18 @@ _LEAST_FOR_MARGINALS = 10_000
 
 
 def _plan(
-    trainee: Trainee, judge: Judge, size: int, trials: int, method: str
+    trainee: Trainee,
+    judge: Judge,
+    noise: Noise,
+    size: int,
+    trials: int,
+    method: str,
 ) -> list[str]:
     """The methods to try, in order, until one gives a verdict."""
     truth, n = judge.truth, len(judge.truth.labels)
     on_counts = may_skip_samples(trainee, truth)
-    independent = is_independent(judge.distribution)
+    by_score = not reads_own_state(noise)
+    independent = by_score and is_independent(judge.distribution)
     by_vertex = (
         on_counts and independent and is_vertexwise(trainee.learner)
     )
@@ -75,7 +81,8 @@ def _plan(
         if not by_vertex:
             raise ValueError(
                 'method "marginals" needs independent bits, a truth '
-                "that follows its thresholds, and a "
+                "that follows its thresholds, noise that ignores a "
+                "vertex's own state, and a "
                 "threshold learner on the true network with "
                 "vertexwise = True and no fit or predict of its own."
             )
@@ -93,7 +100,7 @@ def _plan(
         raise ValueError(f"size must be at most 10^15, not {size:.3g}.")
     if method == "samples":
         return ["samples"]
-    if judge.finite is not None:
+    if by_score and judge.finite is not None:
         return ["counts"]
     seconds = trials * size * (n + len(truth.network.indices)) / _PACE
     if by_vertex and seconds > _SECONDS and size > _LEAST_FOR_MARGINALS:
@@ -105,6 +112,8 @@ def _plan(
             "predict of its own"
             if independent and not by_vertex
             else "use a Finite distribution"
+            if by_score
+            else "use a response with equal `off` and `on`"
         )
         raise ValueError(
             f"size {size:,} would take hours of sampling: {remedy}, "
@@ -121,7 +130,7 @@ def verify(
     trials: int = 200,
     epsilon: float,
     delta: float,
-    noise: PerVertex,
+    noise: Noise,
     distribution: Distribution | None = None,
     beta: float = 0.0,
     confidence: float = 0.95,
@@ -138,7 +147,8 @@ def verify(
     wrong with probability at most (1 - confidence) / 2.
 
     For the threshold paper's learners, under a `Finite` distribution or
-    independent bits, time stops growing with `size`.
+    independent bits, time stops growing with `size`, unless the noise
+    depends on a vertex's own state.
 
     Parameters
     ----------
@@ -151,8 +161,8 @@ def verify(
         The samples in each trial, and the number of trials.
     epsilon, delta : float
         Both above 0 and below 1.
-    noise : float, sequence or mapping
-        The flip rate, or one for each vertex.
+    noise : float, sequence, mapping or Response
+        As for `System.sample`. The error is measured against the rule.
     distribution : Distribution, optional
         For training and for the error. Uniform by default.
     beta : float
@@ -203,7 +213,7 @@ def verify(
         threads=suits_threads([trainee], len(truth.labels), size),
         progress=progress,
     )
-    plan = _plan(trainee, judge, size, trials, method)
+    plan = _plan(trainee, judge, noise, size, trials, method)
     risk = (1 - confidence) / (2 * len(plan))
 
     kind = Shortcut if may_skip_samples(trainee, truth) else Sampler

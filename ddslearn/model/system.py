@@ -22,7 +22,14 @@ from ddslearn.model.distributions import (
     is_listed,
 )
 from .packed import Packed
-from ..tables.labels import Labels, PerVertex, locate, noise_rates
+from ddslearn.model.response import (
+    Noise,
+    Response,
+    as_misreading,
+    as_noise,
+    respond,
+)
+from ..tables.labels import Labels, locate
 from ddslearn.tables.states import (
     Snapshots,
     States,
@@ -33,13 +40,15 @@ from ddslearn.tables.states import (
 
 # %% ../../nbs/model/system.ipynb #cell-4
 def _misread(
-    bits: Packed, rates: np.ndarray, rng: np.random.Generator
+    bits: Packed, noise: np.ndarray | Response, rng: np.random.Generator
 ) -> Packed:
     """A copy of `bits` with noise, or `bits` itself if there is none."""
-    if not np.count_nonzero(rates):
+    if isinstance(noise, Response):
+        return respond(noise, bits, bits, rng)
+    if not np.count_nonzero(noise):
         return bits
     words = bits.words.copy()
-    flip_bits(words, len(bits), rates, rng)
+    flip_bits(words, len(bits), noise, rng)
     return Packed(words, len(bits))
 
 # %% ../../nbs/model/system.ipynb #cell-7
@@ -113,35 +122,63 @@ class System(ABC):
         self,
         start: States,
         steps: int,
-        noise: PerVertex = 0.0,
+        noise: Noise = 0.0,
         *,
+        response: Response | None = None,
         rng: Seed = None,
     ) -> np.ndarray:
         """The configurations at times 0 to `steps`, in vertex order.
 
         One start gives shape (steps + 1, vertices); a table of starts
-        gives (runs, steps + 1, vertices). `noise` flips states in the
-        record, the start included, and not in the dynamics.
+        gives (runs, steps + 1, vertices).
+
+        Parameters
+        ----------
+        start : one configuration, or a table of them
+        steps : int
+        noise : float, sequence, mapping or Response
+            Flips states in the record, the start included, and not in the
+            dynamics. A response must have equal `off` and `on`.
+        response : Response, optional
+            What vertices do with their rule. It acts on the true states,
+            so later steps follow from it. By default they obey at once.
+        rng : int or Generator, optional
+
+        Examples
+        --------
+        >>> line = dds.ThresholdSystem(nx.path_graph(3), 1)
+        >>> lasting = dds.Response.adoption()
+        >>> line.trajectory([1, 0, 0], 2, response=lasting).tolist()
+        [[1, 0, 0], [1, 1, 0], [1, 1, 1]]
         """
         steps = check_count("steps", steps)
-        rates = noise_rates(noise, self.labels)
+        noise = as_misreading(noise, self.labels, "noise")
+        if not isinstance(response, Response | None):
+            raise ValueError(
+                "response must be a Response, such as "
+                f"Response.adoption(0.3), not a {type(response).__name__}."
+            )
         table, single = _as_rows(start)
         starts = pack_complete(table, self.labels, "start")
-        runs, rng = len(starts), np.random.default_rng(rng)
-        record = self._run(starts, steps)
-        if rates.any():
-            flips = Packed.zeros(runs * (steps + 1), len(rates))
-            flip_bits(flips.words, len(flips), rates, rng)
+        rng = np.random.default_rng(rng)
+        record = self._run(starts, steps, response, rng)
+        shape = len(starts) * (steps + 1), len(self.labels)
+        if isinstance(noise, Response):
+            seen = _misread(pack(record.reshape(shape)), noise, rng)
+            record = seen.unpack().reshape(record.shape)
+        elif noise.any():
+            flips = Packed.zeros(*shape)
+            flip_bits(flips.words, len(flips), noise, rng)
             record ^= flips.unpack().reshape(record.shape)
         return record[0] if single else record
 
     def sample(
         self,
         size: int,
-        noise: PerVertex = 0.0,
+        noise: Noise = 0.0,
         distribution: Distribution | None = None,
         *,
-        input_noise: PerVertex = 0.0,
+        input_noise: Noise = 0.0,
         packed: bool = False,
         rng: Seed = None,
     ) -> tuple[Any, Any]:
@@ -151,13 +188,15 @@ class System(ABC):
         ----------
         size : int
             The number of pairs.
-        noise : float, sequence or mapping
+        noise : float, sequence, mapping or Response
             The chance that a state of Y is flipped, below 1/2: one rate,
-            or one for each vertex.
+            or one for each vertex. A response gives the chance that it
+            is 1, by the state in X and by what the rule says.
         distribution : Distribution, optional
             Where X comes from. Uniform by default.
-        input_noise : float, sequence or mapping
-            The chance that a state of X is misread after the step.
+        input_noise : float, sequence, mapping or Response
+            The chance that a state of X is misread after the step. For
+            unequal rates, give `Response.under_reported`.
         packed : bool
             Return `Packed` bits in place of uint8 arrays. The states are
             the same.
@@ -165,12 +204,15 @@ class System(ABC):
             The seed.
         """
         size, rng = check_count("size", size), np.random.default_rng(rng)
-        rates = noise_rates(noise, self.labels)
-        input_rates = noise_rates(input_noise, self.labels, "input_noise")
+        noise = as_noise(noise, self.labels)
+        misreading = as_misreading(input_noise, self.labels, "input_noise")
         X = self._draw(distribution, size, rng)
         Y = self._successors(X)
-        flip_bits(Y.words, size, rates, rng)
-        X = _misread(X, input_rates, rng)
+        if isinstance(noise, Response):
+            Y = respond(noise, X, Y, rng)
+        else:
+            flip_bits(Y.words, size, noise, rng)
+        X = _misread(X, misreading, rng)
         return (X, Y) if packed else (X.unpack(), Y.unpack())
 
     def disagreements(self, other: "System", states: States) -> np.ndarray:
@@ -255,12 +297,21 @@ class System(ABC):
             after = self.step(states.unpack())
         return checked_rows(after, self.labels, len(states), "The step")
 
-    def _run(self, states: Packed, steps: int) -> np.ndarray:
-        """The state at `[run, time, vertex]`, without noise."""
+    def _run(
+        self,
+        states: Packed,
+        steps: int,
+        response: Response | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """The true state at `[run, time, vertex]`."""
         runs, n = states.shape
         record = np.empty((runs, steps + 1, n), np.uint8)
-        for time in range(steps + 1):
-            states = self._successors(states) if time else states
+        record[:, 0] = states.unpack()
+        for time in range(1, steps + 1):
+            own, states = states, self._successors(states)
+            if response is not None:
+                states = respond(response, own, states, rng)
             record[:, time] = states.unpack()
         return record
 

@@ -22,6 +22,7 @@ from ddslearn.model.network import (
     vertex_shares,
 )
 from .packed import Packed
+from .response import Response
 from .system import RULE, System
 from ..tables.labels import Labels, PerVertex, per_vertex
 
@@ -30,7 +31,9 @@ def check_thresholds(
     values: np.ndarray, degrees: np.ndarray, labels: Labels
 ) -> np.ndarray:
     """`values` as integers, if each lies between 0 and degree + 1."""
-    valid = np.floor(values).clip(0, degrees + 1) == values
+    valid = (values >= 0) & (values <= degrees + 1)
+    if values.dtype.kind == "f":
+        valid &= np.floor(values) == values
     if not valid.all():
         v = int(valid.argmin())
         raise ValueError(
@@ -66,7 +69,14 @@ class ThresholdSystem(System):
 
     def __init__(self, graph: GraphLike, thresholds: PerVertex) -> None:
         self._network = network = as_network(graph)
-        values = per_vertex(thresholds, network.labels, "thresholds")
+        if (
+            type(thresholds) is np.ndarray  # a subclass may have a mask
+            and thresholds.dtype.kind in "iu"
+            and thresholds.shape == network.degrees.shape
+        ):
+            values = thresholds.copy()
+        else:
+            values = per_vertex(thresholds, network.labels, "thresholds")
         self._thresholds = check_thresholds(
             values, network.degrees, network.labels
         )
@@ -118,9 +128,15 @@ class ThresholdSystem(System):
         )
         return ours[unequal] ^ theirs[unequal]
 
-    def _run(self, states: Packed, steps: int) -> np.ndarray:
-        if len(states) > FEW_RUNS or not is_thresholded(self):
-            return super()._run(states, steps)
+    def _run(
+        self,
+        states: Packed,
+        steps: int,
+        response: Response | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        if response or len(states) > FEW_RUNS or not is_thresholded(self):
+            return super()._run(states, steps, response, rng)
         return follow_changes(
             *self.network.audiences,
             self.thresholds,
