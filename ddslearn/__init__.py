@@ -20,6 +20,8 @@ _HOMES = {
     "write_bnet": "files.bnet",
     "load_network": "files.datasets",
     "read_graph": "files.graphs",
+    "load": "files.saving",
+    "save": "files.saving",
     "read_snapshots": "files.tables",
     "BooleanNetwork": "boolean.boolean_network",
     "JuntaClassifier": "juntas.classifier",
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from ddslearn.files.bnet import read_bnet, write_bnet
     from ddslearn.files.datasets import load_network
     from ddslearn.files.graphs import read_graph
+    from ddslearn.files.saving import load, save
     from ddslearn.files.tables import read_snapshots
     from ddslearn.juntas.classifier import JuntaClassifier
     from ddslearn.model.distributions import Finite, Independent
