@@ -275,4 +275,5 @@ def test_the_files_of_every_version_still_open(version):
     for file in files:
         found = answers(dds.load(file))
         for name, expected in json.loads(file.with_suffix(".json").read_text()).items():
-            assert found[name] == pytest.approx(expected, rel=1e-5), (file.name, name)
+            close = expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-5)
+            assert found[name] == close, (file.name, name)
