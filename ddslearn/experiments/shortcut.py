@@ -16,6 +16,7 @@ import scipy.sparse as sp
 from scipy.stats import binom
 
 from ..engine.checks import Seed, check_count
+from ..model.capabilities import inherits
 from ddslearn.model.distributions import (
     Distribution,
     Finite,
@@ -182,7 +183,7 @@ class Sampler:
         labels = self.truth.labels
         step = 512 * max(1, _BLOCK // 512 // max(len(labels), 64))
         for start in range(0, size, step):
-            pair = self.truth.sample(
+            pair: tuple[Any, ...] = self.truth.sample(
                 min(step, size - start),
                 self.noise,
                 self.distribution,
@@ -190,9 +191,9 @@ class Sampler:
                 packed=True,
                 rng=rng,
             )
-            yield [
-                labelled(pack_complete(x, labels), labels) for x in pair
-            ]
+            if not inherits(self.truth, System, "sample"):
+                pair = tuple(pack_complete(x, labels) for x in pair)
+            yield [labelled(x, labels) for x in pair]
 
 
 class Shortcut(Sampler):
