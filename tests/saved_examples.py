@@ -4,7 +4,9 @@
 with their answers. Once a version is released, its folder is never written again.
 """
 
+import copy
 import json
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -34,6 +36,16 @@ def records(rows, seed):
     return X, rng.random(X.shape) < expit(log_odds)
 
 
+def in_doubt(model):
+    """The model with shocks and an open rival, which few small fits give."""
+    model, fitted = copy.copy(model), model.estimate_
+    widths = fitted.counts.layout.widths
+    rival = np.repeat(1 / widths, widths).astype(np.float32)
+    population = replace(fitted.population, wobble=0.3)
+    model.estimate_ = replace(fitted, population=population, hedges=(rival,))
+    return model
+
+
 @cache
 def examples():
     X, Y = TRUTH.sample(300, 0.1, rng=0)
@@ -43,6 +55,7 @@ def examples():
     pooled = dds.PooledLearner(GRAPH, covariates=people, known=KNOWN).fit(*records(300, 0))
     waves = {time: [GRAPH, thinned][time % 2] for time in range(300)}
     misread = TRUTH.sample(1000, 0.05, input_noise=0.1, rng=0)
+    caught = np.random.default_rng(0).random(X.shape) > 0.7 ** (X @ TRUTH.network.matrix)
     return {
         "network": TRUTH.network,
         "numbered-network": dds.Network(nx.to_scipy_sparse_array(nx.gn_graph(6, seed=0))),
@@ -57,6 +70,8 @@ def examples():
         "exact-inputs": dds.NoisyInputMLE(GRAPH, 0).fit(X, Y),
         "misread-inputs": dds.NoisyInputMLE(GRAPH, 0.1).fit(*misread),
         "pooled": pooled,
+        "pooled-rival": in_doubt(dds.PooledLearner(GRAPH).fit(X, Y)),
+        "pooled-simple": dds.PooledLearner(GRAPH).fit(X, caught),
         "pooled-waves": dds.PooledLearner(waves).fit(X, Y),
     }
 
@@ -84,6 +99,7 @@ def answers(thing):
     if isinstance(thing, dds.PooledLearner):
         found["chances"] = thing.predict_proba(X)
         found["response"] = thing.response_.chances
+        found["contagion"] = f"{thing.contagion_}, {thing.estimate_.population.contact}"
         found["base rate"] = thing.base_rate_
         found["slopes"] = thing.coefficients_["estimate"]
         found["prior"], found["kinds"] = thing.prior_, repr(list(thing.prior_.index))

@@ -120,6 +120,11 @@ def test_labels_come_back_equal_and_of_the_same_type(labels, path):
     assert list(map(type, back)) == list(map(type, labels))
 
 
+def test_every_numpy_integer_is_a_label(path):
+    labels = tuple(np.dtype(code).type(i) for i, code in enumerate(np.typecodes["AllInteger"]))
+    assert again(dds.Network(nx.path_graph(labels)), path).labels == labels
+
+
 def unsavable():
     odd = object(), np.nan, (1, np.nan), 1j, "\ud83d\ude00", namedtuple("Pair", "a b")(1, 2)
     for label in *odd, enum.IntEnum("Colour", "red").red:
@@ -271,7 +276,7 @@ def test_fields_that_make_no_sense_are_refused(key, change, path):
 @pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
 def test_the_files_of_every_version_still_open(version):
     files = sorted((FOLDER / f"version-{version}").glob("*.dds"))
-    assert len(files) >= 14
+    assert len(files) >= 16
     for file in files:
         found = answers(dds.load(file))
         for name, expected in json.loads(file.with_suffix(".json").read_text()).items():

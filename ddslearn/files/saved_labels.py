@@ -45,6 +45,9 @@ for _name in _NUMPY:
     _type = np.dtype(_name).type
     _TYPES[f"numpy.{_name}"] = _type, np.generic.item, _type
 _NAMES = {entry[0]: name for name, entry in _TYPES.items()}
+# C has several integer types of one size, and NumPy tells them apart.
+for _dtype in map(np.dtype, np.typecodes["AllInteger"]):
+    _NAMES[_dtype.type] = f"numpy.{_dtype.name}"
 
 
 def _to_json(label: Any) -> Any:
