@@ -73,7 +73,7 @@ def test_exposure_follows_arcs_and_leaves_out_the_vertex_itself():
         ([1, 2, 4], {}, "each of the 4"),
         ({"a": 1, "b": 2, "c": 3}, {}, "nothing for vertex 'd'"),
         (pd.Series([1, 2, 3, 4, 5], list("abcda")), {}, "'a' twice"),
-        (pd.date_range("2020", periods=4), {}, "number the periods"),
+        (pd.date_range("2020", periods=4), {}, "how long a period is"),
         (3, {}, "one time for each vertex"),
         ([np.inf] * 4, {}, "Nobody adopted"),
         ([2, 2, 2, np.inf], {}, "end.* after"),

@@ -58,9 +58,10 @@ def test_fit_recovers_what_simulate_wrote(run, kind):
     out, err = run(f"fit ties.csv out/before.{kind} out/after.{kind}")
     assert out.startswith("vertex,threshold,low,high,noise,observed,fits\n")
     assert thresholds(out) == truth("out") and "'=1+1" in out and "2,000 pairs" in err
+    assert "PooledLearner" in err and "misread" not in err
 
 
-@pytest.mark.parametrize("learner", ["verm --ties lowest", "noisy-input", "visscore", "visrange"])
+@pytest.mark.parametrize("learner", ["pooled", "verm", "noisy-input", "visscore", "visrange"])
 def test_any_learner_can_be_chosen(run, learner):
     out, err = run(f"{FIT} --learner {learner}")
     assert thresholds(out) == truth()
@@ -68,13 +69,13 @@ def test_any_learner_can_be_chosen(run, learner):
 
 
 @pytest.mark.parametrize("kind", ["csv", "npy"])
-def test_a_series_goes_to_the_learner_for_misread_inputs(run, kind):
+def test_a_series_gets_ranges_and_its_rate_of_misreading(run, kind):
     options = "--thresholds thresholds.csv --noise 0.1 --samples 3000 --steps 2"
     run(f"simulate ties.csv {options} --format {kind}")
     out, err = run(f"fit ties.csv series.{kind}")
-    assert thresholds(out) == truth() and "NoisyInputMLE" in err and "6,000 pairs" in err
+    assert thresholds(out) == truth() and "PooledLearner" in err and "6,000 pairs" in err
     assert f"Took series.{kind} as a time series" in err
-    assert (table(out)[["low", "high", "fits"]] == "").all(axis=None)
+    assert table(out)["low"].equals(table(out)["high"]) and "Inputs are misread" in err
     assert "12,000 pairs" in run(f"fit ties.csv series.{kind} series.{kind} --series").err
 
 
@@ -86,6 +87,26 @@ def test_the_command_prints_the_summary_of_the_class(run, ties):
     expected = dds.VERM(graph, ties).fit(X, Y).summary(0.9).round(4)
     printed = table(run(f"{FIT} --ties {ties} --alpha 0.9").out)
     assert printed[expected.columns].to_numpy().tolist() == expected.to_numpy().tolist()
+
+
+def test_the_default_is_the_pooled_learner_with_own_states(run):
+    graph, X = dds.read_graph("ties.csv"), pd.read_csv("before.csv")
+    edit("after.csv", lambda frame: frame | X)  # those that are on stay on
+    expected = dds.PooledLearner(graph).fit(X, pd.read_csv("after.csv")).summary().round(4)
+    out, err = run(FIT)
+    assert table(out)[expected.columns].to_numpy().tolist() == expected.to_numpy().tolist()
+    assert "One that is on stays on." in err
+    assert "NoisyInputMLE" in run(f"{FIT} --input-noise 0.01").err
+
+
+@pytest.mark.parametrize("kind", ["csv", "npy"])
+@pytest.mark.parametrize("steps", ["", "--steps 2 --noise 0"])
+def test_forecast_starts_from_the_last_snapshot(run, kind, steps):
+    run(f"simulate ties.csv --thresholds thresholds.csv {steps} --format {kind} -o out")
+    names = [f"out/{name}.{kind}" for name in (["series"] if steps else ["before", "after"])]
+    states = np.load(names[-1]) if kind == "npy" else pd.read_csv(names[-1]).to_numpy()[:, -4:]
+    printed = table(run(["forecast", "ties.csv", *names]).out)
+    assert printed["expected"][0] == states.reshape(-1, 4)[-1].sum() and len(printed) == 7
 
 
 def test_a_seed_repeats_and_another_differs(run):

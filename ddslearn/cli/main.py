@@ -19,7 +19,8 @@ from .. import __version__
 
 COMMANDS = {
     "demo": "simulate a system, learn it and draw the learning curve",
-    "fit": "learn thresholds from a graph and snapshots",
+    "fit": "learn thresholds from a graph and snapshots or adoption times",
+    "forecast": "say how many will be on, and whom to seed",
     "simulate": "write noisy snapshots and the true thresholds",
     "samples-needed": "find how many snapshots a network needs",
     "verify": "try to refute a sample size by seeded trials",

@@ -7,7 +7,6 @@ __all__ = ['Times', 'MAX_PERIODS', 'MAX_STATES', 'adoption_snapshots', 'exposure
 
 # %% ../../nbs/tables/adoption.ipynb #cell-2
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,15 +14,11 @@ import pandas as pd
 
 from ..engine.checks import check_choice, check_count, shown
 from ..model.network import GraphLike, as_network
-from ddslearn.tables.labels import (
-    Labels,
-    Shaped,
-    align,
-    label_index,
-    per_vertex,
-)
+from .labels import Labels, Shaped, align, label_index
+from .periods import Clock, as_periods
+from .times import RowError
 
-# A period, a code or nothing for each vertex: in order, or by label.
+# A time, a code or nothing for each vertex: in order, or by label.
 Times: TypeAlias = Sequence[Any] | Mapping[Any, Any] | Shaped
 
 # A longer record most likely has timestamps in place of periods.
@@ -31,81 +26,101 @@ MAX_PERIODS = 100_000
 MAX_STATES = 250_000_000  # periods times vertices: 1 GB in each table
 
 # %% ../../nbs/tables/adoption.ipynb #cell-4
-def _read_times(
-    times: Any, labels: Labels, never: object, missing: str | None
-) -> np.ndarray:
-    """Each vertex's period: infinity for never, NaN for unknown."""
-    if pd.api.types.is_scalar(times) or isinstance(times, pd.DataFrame):
+def _cells(times: Any, labels: Labels) -> np.ndarray:
+    """The times as they were given, at [vertex, cascade]."""
+    if pd.api.types.is_scalar(times):
         raise ValueError("times must give one time for each vertex.")
+    if isinstance(times, pd.DataFrame):
+        if times.empty or not times.columns.is_unique:
+            raise ValueError("times needs one column for each cascade.")
+        return times.to_numpy(object)[align(times.index, labels, "times")]
     if isinstance(times, np.ma.MaskedArray):
         times = times.tolist()
     if isinstance(times, Mapping | pd.Series):
         names = list(times.keys())
         listed = [time for _, time in times.items()]
         times = [listed[i] for i in align(names, labels, "times")]
-    values = pd.Series(list(times))
-    if values.dtype.kind in "Mmb":
+    cells = pd.Series(list(times), dtype=object)
+    if len(cells) != len(labels) or any(map(np.ndim, cells)):
         raise ValueError(
-            "times must number the periods, such as months since the "
-            f"start, and not be of type {values.dtype}."
+            f"times must have one time for each of the {len(labels)} "
+            "vertices, or be a DataFrame with a column for each cascade."
         )
-    cells = np.where(values.notna(), values.astype(object), np.nan)
-    values = pd.Series(cells, dtype=object)
-    values[values == never] = np.inf
-    numbers = pd.to_numeric(values, errors="coerce")
-    if len(words := values[numbers.isna() & values.notna()]):
-        raise ValueError(
-            f"The time {shown(words.iloc[0])} is not a number; if it "
-            "means that a vertex never adopted, pass it as never=."
-        )
-    periods = per_vertex(numbers.to_numpy(float), labels, "times")
-    periods[periods == pd.to_numeric(never, "coerce")] = np.inf
-    empty = np.isnan(periods)
+    return cells.to_numpy()[:, None]
+
+
+def _read_times(
+    times: Any,
+    labels: Labels,
+    never: object,
+    missing: str | None,
+    step: Any,
+    **limits: Any,
+) -> tuple[np.ndarray, dict[str, int], Clock]:
+    """The periods at [vertex, cascade], with infinity for never and NaN
+    for unknown; the periods of the limits that are given; and their names.
+
+    The `row` of a RowError counts the cells, vertex by vertex.
+    """
+    cells = _cells(times, labels)
+    flat, width = pd.Series(cells.ravel(), dtype=object), cells.shape[1]
     if missing is not None:
         check_choice("missing", missing, ("never", "unknown"))
-        periods[empty] = np.inf if missing == "never" else np.nan
-    elif empty.any():
-        raise ValueError(
-            f"Vertex {shown(labels[int(empty.argmax())])} has no time, so "
-            "say what that means: missing='never' or missing='unknown'."
+    if (empty := flat.isna().to_numpy()).any() and missing is None:
+        raise RowError(
+            f"Vertex {shown(labels[empty.argmax() // width])} has no "
+            "time, so say what that means with --missing never or "
+            "--missing unknown (in Python, missing=).",
+            empty.argmax(),
         )
-    wrong = ~empty & (
-        (periods != np.floor(periods)) | (periods == -np.inf)
+    codes = [np.inf, *pd.to_numeric([str(never)], errors="coerce")]
+    numbers = pd.to_numeric(flat.astype(str), errors="coerce").dropna()
+    waiting = flat.isin([never]) | flat.index.isin(
+        numbers.index[numbers.isin(codes)]
     )
-    if wrong.any():
-        v = int(wrong.argmax())
-        raise ValueError(
-            f"The time of vertex {shown(labels[v])} must be a whole "
-            f"number of periods, not {periods[v]:g}."
+    rows = np.flatnonzero(~empty & ~waiting)
+    limits = {name: x for name, x in limits.items() if x is not None}
+    try:
+        found, clock = as_periods([*flat[rows], *limits.values()], step)
+    except RowError as error:
+        if (k := error.row - len(rows)) >= 0:
+            raise ValueError(f"{list(limits)[k]} {error}.") from None
+        row = rows[error.row]
+        cause = (
+            f"The time of vertex {shown(labels[row // width])} {error}."
         )
-    return periods
+        raise RowError(cause, row) from None
+    periods = np.where(empty & (missing == "unknown"), np.nan, np.inf)
+    periods[rows] = found[: len(rows)]
+    ends = dict(zip(limits, map(int, found[len(rows) :]), strict=True))
+    return periods.reshape(cells.shape), ends, clock
 
 # %% ../../nbs/tables/adoption.ipynb #cell-6
-def _periods(times: np.ndarray, start: Any, end: Any) -> range:
-    """The periods whose successors were observed."""
-    adoptions = times[np.isfinite(times)]
-    if not len(adoptions) and None in (start, end):
-        raise ValueError("Nobody adopted, so give both start and end.")
-    start = adoptions.min() if start is None else start
-    end = adoptions.max() if end is None else end
-    for name, value in ("start", start), ("end", end):
-        if not isinstance(value, Real) or value % 1 != 0:
-            raise ValueError(
-                f"{name} must be a whole number, not {shown(value)}."
-            )
-    first, last = int(start), int(end)
-    if last <= first:
-        raise ValueError(
-            f"The record starts in period {first} and ends in {last}, but "
-            "end must come after start."
+def _observed(adopted: np.ndarray, limits: dict[str, int]) -> list[range]:
+    """For each cascade, the periods whose successors were observed."""
+    spans = []
+    for times in adopted.T:
+        adoptions = times[np.isfinite(times)]
+        first = limits.get("start", adoptions.min(initial=np.inf))
+        last = limits.get("end", adoptions.max(initial=-np.inf))
+        spans.append(
+            range(int(first), int(last)) if first < last else range(0)
         )
-    if last - first > min(MAX_PERIODS, MAX_STATES // max(len(times), 1)):
+    total = sum(span.stop - span.start for span in spans)
+    if not total and len(limits) < 2 and not np.isfinite(adopted).any():
+        raise ValueError("Nobody adopted, so give both start and end.")
+    if not total:
         raise ValueError(
-            f"The times span {last - first:,} periods, but the limits are "
+            "The record must end in a period after the one in which it "
+            "starts, so use shorter periods, or give start and end."
+        )
+    if total > min(MAX_PERIODS, MAX_STATES // max(len(adopted), 1)):
+        raise ValueError(
+            f"The times span {total:,} periods, but the limits are "
             f"{MAX_PERIODS:,} periods and {MAX_STATES:,} states in all, "
             "so use longer periods."
         )
-    return range(first, last)
+    return spans
 
 
 def adoption_snapshots(
@@ -114,8 +129,9 @@ def adoption_snapshots(
     *,
     never: object = np.inf,
     missing: str | None = None,
-    start: int | None = None,
-    end: int | None = None,
+    start: Any = None,
+    end: Any = None,
+    step: Any = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Snapshots X and successors Y, with a gap in Y after each adoption.
 
@@ -126,16 +142,21 @@ def adoption_snapshots(
     Parameters
     ----------
     graph : networkx graph, SciPy sparse matrix or Network
-    times : mapping, Series or sequence
-        The period, a whole number, in which each vertex adopted.
+    times : mapping, Series, sequence or DataFrame
+        When each vertex adopted: a number, or a date such as 2019-12-31,
+        2019-12, 2019Q4, 201912 or 20191231. A DataFrame has a column for
+        each cascade, and gives rows indexed by run and time.
     never : number or text
         The code for a vertex that had not adopted by the end. Infinity
         always means that.
     missing : {"never", "unknown"}, optional
         What an empty time means. Without it, an empty time is refused.
-    start, end : int, optional
-        The first and last periods observed. By default, those of the
-        first and last adoptions.
+    start, end : number or date, optional
+        The first and last times observed. By default, those of each
+        cascade's first and last adoptions.
+    step : number, or a span such as "month" or "10D", optional
+        The length of a period. By default 1, or the unit in which the
+        dates are written. Irregular dates need it.
 
     Examples
     --------
@@ -148,17 +169,27 @@ def adoption_snapshots(
     2     NaN  NaN  0.0
     """
     labels = as_network(graph).labels
-    adopted = _read_times(times, labels, never, missing)
-    periods = _periods(adopted, start, end)
-    now = np.array(periods)[:, None]
-    X = (adopted <= now).astype(np.float32)
-    X[:, np.isnan(adopted)] = np.nan
-    Y = np.where(adopted > now, adopted == now + 1, np.float32("nan"))
-    axes = pd.Index(periods, name="time"), label_index(labels)
+    adopted, limits, clock = _read_times(
+        times, labels, never, missing, step, start=start, end=end
+    )
+    spans = _observed(adopted, limits)
+    runs = np.repeat(range(len(spans)), list(map(len, spans)))
+    now = np.concatenate(spans).astype(int)
+    wait = np.empty((len(now), len(labels)), np.float32)  # in periods
+    for row, run in enumerate(runs):
+        wait[row] = adopted[:, run] - now[row]
+    gap = np.float32("nan")
+    X = np.where(np.isnan(wait), gap, wait <= 0)
+    Y = np.where(wait > 0, wait == 1, gap)
+    rows = clock.names(now.tolist()).rename("time")
+    if isinstance(times, pd.DataFrame):
+        levels = [times.columns.to_flat_index()[runs], rows]
+        rows = pd.MultiIndex.from_arrays(levels, names=["run", "time"])
+    axes = rows, label_index(labels)
     before, after = (pd.DataFrame(t, *axes, copy=False) for t in (X, Y))
     return before, after
 
-# %% ../../nbs/tables/adoption.ipynb #cell-12
+# %% ../../nbs/tables/adoption.ipynb #801a4adc
 def exposure(
     graph: GraphLike,
     times: Times,
@@ -166,6 +197,7 @@ def exposure(
     never: object = np.inf,
     missing: str | None = None,
     lag: int = 0,
+    step: Any = None,
 ) -> pd.DataFrame:
     """How many of each vertex's contacts had adopted when it did.
 
@@ -176,8 +208,8 @@ def exposure(
 
     Parameters
     ----------
-    graph, times, never, missing
-        As for `adoption_snapshots`.
+    graph, times, never, missing, step
+        As for `adoption_snapshots`, with one cascade.
     lag : int
         Count the contacts that adopted at least this many periods before.
 
@@ -187,7 +219,10 @@ def exposure(
     [0.0, 0.5, nan]
     """
     network, lag = as_network(graph), check_count("lag", lag)
-    adopted = _read_times(times, network.labels, never, missing)
+    if isinstance(times, pd.DataFrame):
+        raise ValueError("times must give one time for each vertex.")
+    periods, *_ = _read_times(times, network.labels, never, missing, step)
+    adopted = periods[:, 0]
     n = len(network)
     listener = np.repeat(np.arange(n), network.degrees)
     other = network.indices != listener
