@@ -201,7 +201,7 @@ def test_fit_learns_thresholds_and_the_delay_from_times(study):
     table, err, _ = study(delay, "fit")
     assert "12 cascades" in err and "120 periods" in err and "misread" not in err
     # Ranges that hold together with chance 0.95; the chances lie 4 standard errors inside.
-    assert ((table["low"] <= NEEDS) & (NEEDS <= table["high"])).all()
+    assert ((table["low"] <= NEEDS) & (table["high"] >= NEEDS)).all()
     assert (table["threshold"] == NEEDS).mean() > 0.75
     below, above = map(float, re.search(r"turns on ([\d.]+)%.* ([\d.]+)%", err).groups())
     assert 1 < below < 3 and 25 < above < 35 and "on stays on." in err

@@ -90,9 +90,10 @@ def test_the_command_prints_the_summary_of_the_class(run, ties):
 
 
 def test_the_default_is_the_pooled_learner_with_own_states(run):
-    graph, X = dds.read_graph("ties.csv"), pd.read_csv("before.csv")
-    edit("after.csv", lambda frame: frame | X)  # those that are on stay on
-    expected = dds.PooledLearner(graph).fit(X, pd.read_csv("after.csv")).summary().round(4)
+    edit("after.csv", lambda frame: frame | pd.read_csv("before.csv"))  # nobody turns off
+    graph = dds.read_graph("ties.csv")
+    X, Y = (dds.read_snapshots(name, graph) for name in ("before.csv", "after.csv"))
+    expected = dds.PooledLearner(graph).fit(X, Y).summary().round(4)
     out, err = run(FIT)
     assert table(out)[expected.columns].to_numpy().tolist() == expected.to_numpy().tolist()
     assert "One that is on stays on." in err

@@ -113,7 +113,8 @@ def _find_people(
     person = max(places, key=vertices_in, default=None)
     if person is None or not vertices_in(person):
         return None
-    return _People(line, titles, rows, person, runs[0] if runs else None)
+    cascade = runs[0] if runs and len(times) < 2 else None
+    return _People(line, titles, rows, person, cascade)
 
 # %% ../../nbs/files/adoption_times.ipynb #b29bce3e
 def holds_times(path: PathLike, labels: Labels) -> bool:
@@ -251,9 +252,10 @@ def _tabulate(
     """The time at [vertex, cascade], and its line or else 0."""
     rows, names = people.rows, [people.titles[j] for j in columns]
     runs = np.arange(len(columns))[:, None]
-    if (j := people.cascade) is not None and len(columns) == 1:
+    if (j := people.cascade) is not None:
         rows.refuse(rows.cells[j] == "", j, "the cascade is missing")
-        runs, names = pd.factorize(np.asarray(rows.cells[j]))
+        codes, names = pd.factorize(np.asarray(rows.cells[j]))
+        runs = codes[None]
     shape = len(vertices), len(names)
     cells, lines = np.full(shape, None), np.zeros(shape, int)
 
