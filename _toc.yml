@@ -6,6 +6,7 @@ parts:
   - caption: Start here
     chapters:
       - file: nbs/guide/spreadsheets
+      - file: nbs/guide/study
       - file: docs/notation
       - file: docs/theorems
   - caption: "Threshold systems and V\u2011ERM"  # a hyphen that does not break
