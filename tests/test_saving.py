@@ -31,6 +31,15 @@ def again(thing, path):
     return dds.load(path)
 
 
+def refusal(function, *arguments):
+    """The message of the call's ValueError; empty if it has none."""
+    try:
+        function(*arguments)
+    except ValueError as error:
+        return str(error)
+    return ""
+
+
 def content_of(thing, path):
     dds.save(thing, path)
     with archive.opened(path) as content:
@@ -143,8 +152,7 @@ def unsavable():
 def test_what_cannot_come_back_is_refused_and_nothing_is_lost(path):
     path.write_text("a week of work")
     for thing, message in unsavable():
-        with pytest.raises(ValueError, match=message):
-            dds.save(thing, path)
+        assert message in refusal(dds.save, thing, path)
     assert path.read_text() == "a week of work"
 
 
@@ -171,23 +179,19 @@ def test_foreign_and_newer_files_are_named_as_such(path):
     np.savez(zipped := io.BytesIO(), x=[1])
     for data in b"", b"a,b\n", pickle.dumps(TRUTH), zipped.getvalue():
         path.write_bytes(data)
-        with pytest.raises(ValueError, match="saved: this is not a file from"):
-            dds.load(path)
+        assert "saved: this is not a file from" in refusal(dds.load, path)
     archive.write_archive({"kind": "os.system"}, path)
-    with pytest.raises(ValueError, match="may need a newer"):
-        dds.load(path)
+    assert "may need a newer" in refusal(dds.load, path)
     header = {"format": "ddslearn", "version": archive.VERSION + 1}
     replace_member(path, "format.json", json.dumps(header))
-    with pytest.raises(ValueError, match="upgrade ddslearn"):
-        dds.load(path)
+    assert "upgrade ddslearn" in refusal(dds.load, path)
 
 
 def test_an_array_of_objects_is_never_unpickled(path):
     dds.save(TRUTH, path)
     np.save(data := io.BytesIO(), np.array([{}]))
     replace_member(path, "0.npy", data.getvalue())
-    with pytest.raises(ValueError, match="must hold numbers"):
-        dds.load(path)
+    assert "must hold numbers" in refusal(dds.load, path)
 
 
 def test_no_cut_or_changed_byte_gives_another_system(path):
@@ -196,8 +200,7 @@ def test_no_cut_or_changed_byte_gives_another_system(path):
     data = path.read_bytes()
     for i, byte in list(enumerate(data))[::3]:
         path.write_bytes(data[:i])
-        with pytest.raises(ValueError, match="saved: "):
-            dds.load(path)
+        assert "saved: " in refusal(dds.load, path)
         path.write_bytes(data[:i] + bytes([byte ^ 1 << i % 8]) + data[i + 1 :])
         try:
             assert dds.load(path) == system  # such as a byte of a date
@@ -234,8 +237,7 @@ def test_every_array_is_checked(name, path):
             if key == "rival_posteriors" and np.shape(holder[key])[1:] == array.shape[1:]:
                 continue  # there may be any number of rivals
             archive.write_archive(content, path)
-            with pytest.raises(ValueError, match="damaged"):
-                dds.load(path)
+            assert "damaged" in refusal(dds.load, path)
             tried += 1
         holder[key] = array
     assert tried >= 12
@@ -269,8 +271,7 @@ def test_fields_that_make_no_sense_are_refused(key, change, path):
     holder = next(holder for holder, name in fields_in(content) if name == key)
     holder[key] = change(holder[key])
     archive.write_archive(content, path)
-    with pytest.raises(ValueError, match="damaged"):
-        dds.load(path)
+    assert "damaged" in refusal(dds.load, path)
 
 
 @pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
