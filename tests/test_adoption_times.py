@@ -97,7 +97,7 @@ def sheet(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "options"),
     [
-        ("person,time / A,1 / B,2 / C,4 / D,never", {}),
+        ("person,time / A,1 / B,2 /  / C,4 / D,never / ,", {}),
         ("Study; /  / TOA;Farmer;age / 18;D;1 / 4,0;C;5 / 2;B;7 / 1;A;7", {"never": "18"}),
         ("id,name,adopted / 1,A,1 / 2,B,2 / 3,C,4 / 4,D,NA", {"missing": "never"}),
         ("person,adopted / A,1 / B,2 / C,4", {"missing": "never"}),
@@ -115,7 +115,11 @@ def test_sheets_that_say_the_same(sheet, text, options):
 
 @pytest.mark.parametrize(
     "text",
-    ["person,time,adopted / A,1,0 / B,1,0 / A,2,1 / B,2,0", "id,time,A,B,C,D / A,1,0,0,1,1"],
+    [
+        "person,time,adopted / A,1,0 / B,1,0 / A,2,1 / B,2,0",
+        "id,time,A,B,C,D / A,1,0,0,1,1",
+        "Wave,1 / A,B,C,D / 0,0,1,1",
+    ],
 )
 def test_a_series_is_not_taken_for_times(sheet, text):
     assert not holds_times(sheet(text), list(LINE))
@@ -152,6 +156,9 @@ AGE = {"covariates": ["age"], "never": "none"}
         ("person,toa / A,1 / B,2 / A,3", {}, "line 4: 'A' has a second row"),
         ("person,time,status / A,1,1 / B,2,1 / C,4,0 / D,4,1", {}, "'status' may say"),
         ("person,x,y / A,1,2 / B,2,3", {}, "--times"),
+        ("person,toa / A,1 / B,2 / C,3 / D,never / Total,6", {}, "line 6: 'Total' is no person"),
+        ("run,id,toa / x,A,1 / x,B,2 / X,C,3", {}, "line 4.*'X' is spelt in two ways"),
+        ("id;toa;age / A;1;1.200 / B;2;4,5 / C;3;5 / D;4;5", AGE, "line 2.*thousands"),
         ("person,toa / A,1", {"covariates": ["age"]}, "no columns are titled 'age'"),
         ("person,toa,age / A,1,3 / B,2,4O / C,3,5 / D,4,5", AGE, "line 3.*'4O' is no number"),
         ("person,toa,age / A,1,3 / B,2, / C,3,5 / D,4,5", AGE, "line 3.*no value"),
@@ -199,7 +206,7 @@ def study(sheet, capsys):
 
 def test_fit_learns_thresholds_and_the_delay_from_times(study):
     table, err, _ = study(delay, "fit")
-    assert "12 cascades" in err and "120 periods" in err and "misread" not in err
+    assert "12 cascades" in err and "120 pairs" in err and "misread" not in err
     # Ranges that hold together with chance 0.95; the chances lie 4 standard errors inside.
     assert ((table["low"] <= NEEDS) & (table["high"] >= NEEDS)).all()
     assert (table["threshold"] == NEEDS).mean() > 0.75

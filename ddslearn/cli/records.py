@@ -76,16 +76,18 @@ class Records(NamedTuple):
     covariates: Any = None
 
 
-def _adoption_notes(path: str, Y: Any, loners: int) -> list[str]:
+def _adoption_notes(path: str, Y: Any, loners: list) -> list[str]:
     runs, times = map(Y.index.get_level_values, ("run", "time"))
     cascades = f"{runs.nunique():,} cascade" + "s" * (runs.nunique() > 1)
     notes = [
-        f"Took {path} as times of adoption: {cascades}, with "
-        f"{int(Y.sum().sum()):,} adoptions in the {len(Y):,} periods "
-        f"after period {times.min()}."
+        f"Took {path} as times of adoption: {cascades} from period "
+        f"{times.min()} on, and {int(Y.sum().sum()):,} later adoptions."
     ]
     if loners:
-        notes.append(f"People with no ties in the graph: {loners:,}.")
+        notes.append(
+            f"People with no ties in the graph: {len(loners):,}, "
+            f"such as {loners[-1]!r}."
+        )
     return notes
 
 
@@ -116,7 +118,7 @@ def read_records(options: argparse.Namespace) -> Records:
             files[0], labels, isolated=isolated, step=step, **given
         )
         pairs = [(X, Y)]
-        notes = _adoption_notes(files[0], Y, Y.shape[1] - len(labels))
+        notes = _adoption_notes(files[0], Y, list(Y)[len(labels) :])
     elif two:
         pairs = [read_pairs(files[0], files[1], labels, isolated=isolated)]
         notes = []

@@ -88,13 +88,15 @@ def _find_people(
     familiar = set(map(keyword, times)) or _PEOPLE | TIME_TITLES
     with open_text(path) as stream:
         table = Table(path, stream)
-        for line, titles in table.head:
+        for i, (line, titles) in enumerate(table.head):
             words = list(map(keyword, titles))
             named = by_text(labels, titles).keys() & titles
             if 2 * len(named) > len(labels) and not times:
                 return None  # the vertices run along the top
             known = familiar & {*words} or any(map(_of_adoption, words))
-            if known and sum(map(bool, titles)) > 1:
+            # Unlike a caption, a header has at most one title too few.
+            below = (sum(map(bool, x)) for _, x in table.head[i : i + 3])
+            if known and sum(map(bool, titles)) >= max(2, max(below) - 1):
                 rows = read_titled(table, line, len(titles))
                 break
         else:
@@ -174,8 +176,11 @@ def _covariate(people: _People, j: int, who: np.ndarray) -> pd.Series:
     numbers = each(cells, number_in, float)
     if not (words := np.isnan(numbers)).all():
         rows.refuse(words, j, "the covariate {!r} is no number")
-        grouped = each(cells, re.compile(r"-?[1-9]\d{0,2},\d{3}$").match)
-        rows.refuse(grouped, j, "the comma in {!r} may group thousands")
+        # A point is in doubt too, if other cells have decimal commas.
+        marks = ",." if any("," in cell for cell in cells) else ","
+        grouped = re.compile(rf"-?[1-9]\d?\d?[{marks}]\d{{3}}").fullmatch
+        cause = "{!r} may have decimals, or grouped thousands"
+        rows.refuse(each(cells, grouped), j, cause)
     values = pd.Series(np.asarray(cells) if words.all() else numbers, who)
     differs = values != values.groupby(level=0).transform("first")
     cause = "the covariate {!r} differs from the person's earlier row"
@@ -188,7 +193,7 @@ def _positions(
 ) -> tuple[list, np.ndarray]:
     """The vertices with those that join, and each row's position."""
     rows, j = people.rows, people.person
-    names = rows.cells[j]
+    names = rows.cells[j].remove_unused_categories()
     rows.refuse(names == "", j, "the person is missing")
     rows.refuse(people.repeats, j, "{!r} has a second row")
     known = by_text(labels, names.categories)
@@ -200,6 +205,8 @@ def _positions(
             "row; correct the spelling, or else pass --isolated"
         )
         rows.refuse(strangers, j, cause)
+    totals = each(names, lambda name: keyword(name) in ("total", "sum"))
+    rows.refuse(strangers & totals, j, "{!r} is no person; delete the row")
     whole = all(isinstance(v, int) for v in labels)
     for name in names[strangers].unique():
         number = whole and re.fullmatch(r"(0|-?[1-9]\d*)(\.0)?", name)
@@ -255,6 +262,8 @@ def _tabulate(
     if (j := people.cascade) is not None:
         rows.refuse(rows.cells[j] == "", j, "the cascade is missing")
         codes, names = pd.factorize(np.asarray(rows.cells[j]))
+        alike = pd.Index(map(keyword, names)).duplicated()[codes]
+        rows.refuse(alike, j, "the cascade {!r} is spelt in two ways")
         runs = codes[None]
     shape = len(vertices), len(names)
     cells, lines = np.full(shape, None), np.zeros(shape, int)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ..engine.checks import check_choice, check_count, shown
 from ..model.network import GraphLike, as_network
@@ -41,7 +42,7 @@ def _cells(times: Any, labels: Labels) -> np.ndarray:
         listed = [time for _, time in times.items()]
         times = [listed[i] for i in align(names, labels, "times")]
     cells = pd.Series(list(times), dtype=object)
-    if len(cells) != len(labels) or any(map(np.ndim, cells)):
+    if len(cells) != len(labels) or any(map(is_list_like, cells)):
         raise ValueError(
             f"times must have one time for each of the {len(labels)} "
             "vertices, or be a DataFrame with a column for each cascade."

@@ -88,7 +88,8 @@ def _evident_unit(days: pd.PeriodIndex) -> str:
     if days.day.nunique() == 1 or all(days.day == days.days_in_month):
         months = np.gcd.reduce(np.diff(days.asfreq("M").asi8))
         return "M" if months % 3 else "Q" if months % 12 else "Y"
-    if days.day_of_week.nunique() == 1:
+    # Two dates share a weekday by chance too often.
+    if days.day_of_week.nunique() == 1 and days.nunique() > 2:
         return "W"
     raise ValueError(
         f"The dates run from {days.min()} to {days.max()}, so say how "
