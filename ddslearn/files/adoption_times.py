@@ -306,6 +306,13 @@ def read_adoptions(
         The code for never, besides that word. "none" says there is none.
     **options
         `missing`, `start`, `end` and `step`, for `adoption_snapshots`.
+
+    Examples
+    --------
+    >>> _ = Path("toa.csv").write_text("id,toa\\na,1\\nb,2\\nc,never\\n")
+    >>> X, Y, _ = read_adoptions("toa.csv", ["a", "b"])
+    >>> list(X), Y.to_numpy().tolist()
+    (['a', 'b', 'c'], [[nan, 1.0, 0.0]])
     """
     labels = list(labels)
     if (people := _find_people(path, labels, times)) is None:
