@@ -55,9 +55,9 @@ class Delay:
         return self.cascades(starts, SEEDED_STEPS)[-1].sum(axis=1).mean()
 
     def best_seeds(self, model: dds.PooledLearner) -> list:
-        """The same search, with the truth in place of the posterior, and four times the runs."""
+        """The same search, with the truth in place of the posterior, and twice the runs."""
         layout = model.counts_.layout
-        worlds = draw_worlds(model.estimate_, model.system_.network, 2000, SEEDED_STEPS, self.rng)
+        worlds = draw_worlds(model.estimate_, model.system_.network, 1000, SEEDED_STEPS, self.rng)
         certain = layout.scores == layout.spread(self.thresholds)
         worlds = worlds._replace(
             posteriors=(certain.astype(np.float32), layout.starts),
@@ -127,16 +127,16 @@ def reaches(name: str, truths: list[Delay]) -> dict:
     for truth in truths:
         model, labels = truth.fit(10), list(truth.graph)
         model.best_seeds(1, runs=1, rng=0)  # compiles
-        began = time.perf_counter()
+        began = time.process_time()
         chosen = model.best_seeds(SEEDS, SEEDED_STEPS, rng=0)
-        seconds = time.perf_counter() - began
+        seconds = time.process_time() - began
         rivals = {
             "true model": truth.best_seeds(model),
             "top degree": np.argsort(-truth.degrees)[:SEEDS],
             "random": truth.rng.choice(len(labels), SEEDS, replace=False),
         }
         reach = {how: truth.reach([labels[v] for v in at]) for how, at in rivals.items()}
-        rows.append({"best_seeds": truth.reach(chosen)} | reach | {"seconds": seconds})
+        rows.append({"best_seeds": truth.reach(chosen)} | reach | {"CPU seconds": seconds})
     mean = pd.DataFrame(rows).mean()
     short = 100 * (1 - mean["best_seeds"] / mean["true model"])
     return {"graph": name, "fits": len(rows), "short by, %": short} | dict(mean)

@@ -109,10 +109,10 @@ def draw_worlds(
 
 # %% ../../../nbs/thresholds/pooled/forecast.ipynb #28c386a1
 @inline
-def next_state(rules: np.ndarray, v: int, own: int, score: int) -> int:
+def next_state(rule: int, own: int, score: int) -> int:
     """A rule is a threshold, above a bit for each own state and side."""
-    side = score >= rules[v] >> 4
-    return rules[v] >> (2 * own + side) & 1
+    side = score >= rule >> 4
+    return rule >> (2 * own + side) & 1
 
 
 @kernel
@@ -128,8 +128,8 @@ def play(
     If `scores` and `rules` have one row, they keep only the last step.
     """
     (starts, listeners), key = worlds.audiences, worlds.keys[run]
-    n = states.shape[1]
-    thresholds = np.zeros(n, np.int64)
+    n, levels = states.shape[1], worlds.levels
+    thresholds, bars = np.zeros(n, np.int64), np.empty(n)
     for v in range(n):
         left = uniform(key + v)
         for chance in part(worlds.posteriors, v)[:-1]:
@@ -144,19 +144,24 @@ def play(
                 for at in range(starts[u], starts[u + 1]):
                     score[listeners[at]] += 1
         offsets = worlds.offsets[run, worlds.phases[on]]
-        for v in range(n):
-            at = key + (2 * step + 1) * n + v
-            if worlds.contact:  # the first contact that convinces
-                tries = np.log(uniform(at + n)) / np.log1p(-worlds.contact)
+        shock, first = worlds.shocks[run, step], key + (2 * step + 1) * n
+        if worlds.contact:  # the first contact that convinces
+            for v in range(n):
+                tries = np.log(uniform(first + n + v)) / np.log1p(
+                    -worlds.contact
+                )
                 thresholds[v] = 1 + int(min(tries, n))
-            bar = logistic(uniform(at)) / UNIT - worlds.shocks[run, step]
-            rule[v] = thresholds[v] << 4
+        for v in range(n):  # on its own, this loop vectorises
+            bars[v] = logistic(uniform(first + v)) / UNIT - shock
+        for v in range(n):
+            bits = thresholds[v] << 4
             for own in range(2):
                 for side in range(2):
-                    odds = worlds.levels[v, own, side] + offsets[own, side]
-                    rule[v] |= (odds > bar) << (2 * own + side)
+                    odds = levels[v, own, side] + offsets[own, side]
+                    bits |= (odds > bars[v]) << (2 * own + side)
+            rule[v] = bits
             states[step + 1, v] = next_state(
-                rule, v, states[step, v], score[v]
+                bits, states[step, v], score[v]
             )
 
 # %% ../../../nbs/thresholds/pooled/forecast.ipynb #b15ced2d

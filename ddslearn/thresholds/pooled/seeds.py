@@ -58,7 +58,7 @@ def _add_gains(
                     now[v] ^ (marks[v] == 2),
                     scores[step, v] + extra[v],
                 )
-                if next_state(rule, v, own, score) != states[step + 1, v]:
+                if next_state(rule[v], own, score) != states[step + 1, v]:
                     differing[many] = v
                     many += 1
                 marks[v] = extra[v] = 0
