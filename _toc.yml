@@ -51,11 +51,13 @@ parts:
       - file: nbs/thresholds/inference/joint
       - file: nbs/thresholds/inference/certificate
       - file: nbs/thresholds/theory/gaps
+      - file: nbs/thresholds/theory/identifiability
       - file: nbs/thresholds/pooled/seen
       - file: nbs/thresholds/pooled/misread
       - file: nbs/thresholds/theory/trajectories
       - file: nbs/tables/series
       - file: nbs/tables/adoption
+      - file: nbs/thresholds/pooled/contagion
       - file: nbs/thresholds/pooled/forecast
       - file: nbs/experiments/cascade
   - caption: Fields and junta theory

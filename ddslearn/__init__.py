@@ -42,6 +42,7 @@ _HOMES = {
     "ElementwiseERM": "thresholds.elementwise",
     "ThresholdLearner": "thresholds.learner",
     "PooledLearner": "thresholds.pooled.pooled_learner",
+    "contagion_test": "thresholds.pooled.contagion",
     "Response": "model.response",
     "NoisyInputMLE": "thresholds.pooled.misread",
     "VERM": "thresholds.verm",
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from ddslearn.thresholds.counts import Counts, count
     from ddslearn.thresholds.elementwise import ElementwiseERM
     from ddslearn.thresholds.learner import ThresholdLearner
+    from ddslearn.thresholds.pooled.contagion import contagion_test
     from ddslearn.thresholds.pooled.misread import NoisyInputMLE
     from ddslearn.thresholds.pooled.pooled_learner import PooledLearner
     from ddslearn.thresholds.verm import VERM

@@ -1,0 +1,58 @@
+"""How often `contagion_test` says yes at level 0.05, from one cascade on 300 vertices.
+
+A cascade runs for twelve periods from a tenth of the vertices, as in scenarios.py. Every run draws
+a new graph. Cells are per cent of runs; near 5, their standard error is 1.5.
+"""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import ddslearn as dds
+
+RUNS, DRAWS, SIZE = 200, 199, 300
+GRAPHS = {
+    "small world": lambda seed: nx.connected_watts_strogatz_graph(SIZE, 8, 0.3, seed=seed),
+    "hubs": lambda seed: nx.barabasi_albert_graph(SIZE, 4, seed=seed),
+}
+
+
+def hazards(degrees, rng):
+    """The chance of adopting in each case, by score and period."""
+    shares = np.ceil(rng.uniform(0.1, 0.6, SIZE) * degrees)
+    speeds, popular = rng.uniform(0.1, 1.9, SIZE), degrees / degrees.mean()
+    return {
+        "no influence": lambda s, t: 0.1,
+        "no influence, a trend": lambda s, t: 0.02 + 0.02 * t,
+        "no influence, own speeds, popular first": lambda s, t: 0.08 * speeds * popular,
+        "simple": lambda s, t: 1 - 0.85**s,
+        "simple, slow": lambda s, t: 1 - 0.98 * 0.96**s,
+        "simple, own speeds": lambda s, t: 1 - 0.98 * (1 - 0.06 * speeds) ** s,
+        "simple, a trend in the base rate": lambda s, t: 1 - (0.99 - 0.015 * t) * 0.97**s,
+        "simple, a trend in transmission": lambda s, t: 1 - 0.98 * (0.99 - 0.007 * t) ** s,
+        "thresholds with delay": lambda s, t: np.where(s >= shares, 0.3, 0.02),
+    }
+
+
+def cascade(matrix, hazard, rng):
+    states = [rng.random(SIZE) < 0.1]
+    for period in range(12):
+        states.append(states[-1] | (rng.random(SIZE) < hazard(states[-1] @ matrix, period)))
+    return np.array(states[:-1]), np.array(states[1:])
+
+
+def verdicts(family, seed):
+    graph, rng = GRAPHS[family](seed), np.random.default_rng(seed)
+    matrix, network = nx.to_numpy_array(graph), dds.Network(graph)
+    for case, hazard in hazards(matrix.sum(axis=0), rng).items():
+        test = dds.contagion_test(network, *cascade(matrix, hazard, rng), draws=DRAWS, rng=rng)
+        yield case, f"Influence, {family}", test.p_influence <= 0.05
+        yield case, f"Complex, {family}", test.p_complex <= 0.05
+
+
+def run():
+    seeds = range(1000, 1000 + RUNS)  # the test was designed on seeds below these
+    rows = [row for family in GRAPHS for seed in seeds for row in verdicts(family, seed)]
+    long = pd.DataFrame(rows, columns=["Truth", "question", "yes"])
+    table = long.pivot_table("yes", "Truth", "question", sort=False)
+    yield "contagion", (100 * table).round(1).reset_index()
