@@ -41,11 +41,23 @@ def cascade(matrix, hazard, rng):
     return np.array(states[:-1]), np.array(states[1:])
 
 
+def studies(matrix, rng):
+    degrees = matrix.sum(axis=0)
+    X = rng.random((51, SIZE)) < 0.5
+    Y = (X @ matrix >= rng.integers(0, degrees + 2)) ^ (rng.random(X.shape) < 0.1)
+    yield "no influence: 50 random pairs, a row out of step", X[1:], Y[:-1]
+    cases = hazards(degrees, rng)
+    for case, hazard in cases.items():
+        yield case, *cascade(matrix, hazard, rng)
+    twice = [cascade(matrix, cases["thresholds with delay"], rng) for _ in range(2)]
+    yield "thresholds with delay, two cascades", *np.concatenate(twice, axis=1)
+
+
 def verdicts(family, seed):
     graph, rng = GRAPHS[family](seed), np.random.default_rng(seed)
     matrix, network = nx.to_numpy_array(graph), dds.Network(graph)
-    for case, hazard in hazards(matrix.sum(axis=0), rng).items():
-        test = dds.contagion_test(network, *cascade(matrix, hazard, rng), draws=DRAWS, rng=rng)
+    for case, X, Y in studies(matrix, rng):
+        test = dds.contagion_test(network, X, Y, draws=DRAWS, rng=rng)
         yield case, f"Influence, {family}", test.p_influence <= 0.05
         yield case, f"Complex, {family}", test.p_complex <= 0.05
 

@@ -106,7 +106,8 @@ def influence_p_value(
     def statistic(order: np.ndarray) -> float:
         exposure = average @ centred[order]
         rows = np.einsum("vr,vr->r", surprise[order], exposure)
-        variance = max(independent, len(rows) * rows.var())
+        spread = len(rows) * rows.var() / independent
+        variance = independent * np.clip(spread, 1, 1 + len(rows) / 10)
         return rows.sum() / np.sqrt(variance)
 
     seats = np.argsort(peers)
@@ -223,12 +224,16 @@ class ContagionTest:
         def answer(p: float) -> str:
             return f"{'yes' if p <= 0.05 else 'not shown'} (p = {p:.3g})"
 
+        influence, several = (
+            answer(self.p_influence),
+            answer(self.p_complex),
+        )
         return (
             "Contagion test, at level 0.05\n"
-            f"  Influence beyond a trend in time: {answer(self.p_influence)}\n"
-            f"  It takes more than one contact:   {answer(self.p_complex)}\n"
-            "Similar friends, or shared surroundings, can mimic influence:\n"
-            "this test cannot tell them from it."
+            f"  Influence beyond a trend in time: {influence}\n"
+            f"  It takes more than one contact:   {several}\n"
+            "Similar friends, or shared surroundings, can mimic\n"
+            "influence: this test cannot tell them from it."
         )
 
 
