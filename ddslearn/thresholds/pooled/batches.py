@@ -117,12 +117,23 @@ class Records:
         cells = counts.cells[rows + layout.scores]
         return Batch(layout, cells, known[vertices], covariates[vertices])
 
-    def sample(self) -> Batch:
-        """The records of the vertices that speak for all."""
+    def sample(self, work: float = np.inf) -> Batch:
+        """The records of the vertices that speak for all.
+
+        `work` bounds the sum of their squared degrees, which is the cost
+        of a blur, for each `_RECORDS` records; the smaller are kept.
+        """
         observed, rng = self.counts.observed, np.random.default_rng(0)
         seen = rng.permutation(np.flatnonzero(observed))
         enough = observed[seen].cumsum().searchsorted(_RECORDS)
-        return self.batch(np.sort(seen[: np.clip(enough, _FEWEST, _MOST)]))
+        seen = seen[: np.clip(enough, _FEWEST, _MOST)]
+        degrees = self.counts.network.degrees[seen]
+        order = np.argsort(degrees, kind="stable")
+        work *= _RECORDS / max(observed[seen].sum(), 1)
+        cheap = np.cumsum(degrees[order] ** 2.0).searchsorted(work)
+        return self.batch(
+            np.sort(seen[order[: max(cheap, _FEWEST // 10)]])
+        )
 
     def is_series(self) -> bool:
         """Whether the inputs have the outputs' means, as in long runs."""

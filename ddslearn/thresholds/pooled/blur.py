@@ -19,10 +19,11 @@ from ddslearn.thresholds.pooled.seen import (
     seen_reach,
 )
 from .split_counts import OWN_STATES
-from .true_scores import chances_by_cut
+from .true_scores import Problem, chances_by_cut
 
 # %% ../../../nbs/thresholds/pooled/blur.ipynb #683c9abd
 _MOST = 256
+_NEGLIGIBLE = 1e-7  # a chance, for fitting the law of the true score
 
 
 class Blur(NamedTuple):
@@ -62,14 +63,17 @@ def _spread(
     degree: int, score: int, rates: Rates, bins: tuple, out: tuple
 ) -> None:
     """The chance that a true score is seen in each bin."""
-    (least, width), (band, chances) = bins, out
-    first = seen_mean(degree, score, rates) - len(band) // 2
-    first = min(max(first, 0), degree + 1 - len(band))
-    seen_law(degree, score, rates, first, band)
+    (least, width), (window, chances, band) = bins, out
+    first = seen_mean(degree, score, rates) - len(window) // 2
+    first = min(max(first, 0), degree + 1 - len(window))
+    seen_law(degree, score, rates, first, window)
+    band[0], band[1] = len(chances), 0
     for b in range(len(chances)):
         chances[b], start = 1e-100, least + b * width - first
-        for i in range(max(start, 0), min(start + width, len(band))):
-            chances[b] += band[i]
+        for i in range(max(start, 0), min(start + width, len(window))):
+            chances[b] += window[i]
+        if chances[b] > _NEGLIGIBLE:
+            band[0], band[1] = min(band[0], b), b + 1
 
 
 @kernel
@@ -80,16 +84,16 @@ def _fill(
     rates: Rates,
     response: np.ndarray,
     blur: Blur,
-    room: tuple[np.ndarray, np.ndarray, np.ndarray],
+    room: tuple[np.ndarray, ...],
 ) -> None:
     firsts, scores, columns, counts = entries
-    (blurs, work, band), at, row = room, 0, 0
+    (blurs, bands, work, line), at, row = room, 0, 0
     for v, d in enumerate(degrees):
         least, width, size = bins[0, v], bins[1, v], bins[2, v]
         low, stride, cuts = blur.low[v], blur.stride[v], blur.cuts[v]
-        window = band[: min(2 * seen_reach(d, rates) + 1, d + 1)]
+        window = line[: min(2 * seen_reach(d, rates) + 1, d + 1)]
         for i in range(cuts - 1):
-            out = window, blurs[i, :size]
+            out = window, blurs[i, :size], bands[i]
             _spread(d, low + i * stride, rates, (least, width), out)
         for own in range(OWN_STATES):
             seen, tolls = work[:2], work[2, :cuts]
@@ -107,13 +111,14 @@ def _fill(
             if records:
                 mean = total / records
                 moments = records, mean, squares / records - mean**2
-                chances_by_cut(
-                    (seen, blurs, size, cuts - 1),
-                    (d, low, stride, rates, moments),
-                    response[own],
-                    (blur.chances[at:], tolls),
-                    work[3:],
+                problem = Problem(
+                    seen, size, blurs, bands, work[3], response[own]
                 )
+                vertex, chances = (
+                    (d, low, stride, rates, moments),
+                    blur.chances[at:],
+                )
+                chances_by_cut(problem, vertex, chances, tolls, work[4:])
                 at += size * cuts
                 for t in range(d + 2):
                     blur.tolls[row + t] += tolls[cut_of(blur, v, t)]
@@ -145,7 +150,8 @@ def misread_blur(batch: Batch, rates: Rates, response: np.ndarray) -> Blur:
     most = max(cuts.max(initial=0), size.max(initial=0))
     room = (
         np.empty((most, most)),
-        np.empty((12, most)),
+        np.empty((most, 2), int),
+        np.empty((10, most)),
         np.empty(d.max(initial=0) + 1),
     )
     _fill(

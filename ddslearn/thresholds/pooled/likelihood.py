@@ -57,7 +57,7 @@ def _add_logs(
     logs: np.ndarray, count: float, c: np.ndarray, w: np.ndarray
 ) -> None:
     """Add a blurred entry to the log-likelihood of every cut."""
-    slight = _NEGLIGIBLE * min(c[0], c[1])
+    slight = 1e-3 * min(c[0], c[1]) / count  # a thousandth in the log
     for cut in range(len(logs)):
         if slight < w[cut] < 1 - slight:
             logs[cut] += count * math.log(c[0] + (c[1] - c[0]) * w[cut])

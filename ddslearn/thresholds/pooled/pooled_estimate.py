@@ -47,14 +47,14 @@ def _trim(posteriors: Stack, level: float, ends: np.ndarray) -> None:
 
 # %% ../../../nbs/thresholds/pooled/pooled_estimate.ipynb #76ba4e0a
 @kernel
-def _choose(posteriors: Stack, best: np.ndarray) -> None:
+def _choose(posteriors: Stack, lead: float, best: np.ndarray) -> None:
     for v in range(len(best)):
         chances, median, mode, below = part(posteriors, v), 0, 0, 0.0
         for t in range(len(chances)):
             median = t if below < 0.5 - 1e-6 else median
             mode = t if chances[t] > chances[mode] else mode
             below += chances[t]
-        leads = chances[mode] > 1.25 * chances[median]
+        leads = chances[mode] > lead * chances[median]
         best[v] = mode if leads else median
 
 # %% ../../../nbs/thresholds/pooled/pooled_estimate.ipynb #3f084778
@@ -211,7 +211,8 @@ def pooled_estimate(
     counts, known = records.counts, records.known
     vertices, layout = weigh_all(population), counts.layout
     thresholds = np.empty(len(counts.network), np.int64)
-    _choose((vertices.posterior, layout.starts), thresholds)
+    lead = 1e30 if any(population.misread) else 1.25
+    _choose((vertices.posterior, layout.starts), lead, thresholds)
     if population.contagion == "none":  # the majority: always or never
         zeros, ones = layout.reduce(np.add, counts.table).T
         thresholds = np.where(ones > zeros, 0, layout.widths - 1)

@@ -156,6 +156,7 @@ class Trainer:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
+        self._last: tuple = None, None  # a blur is dear, so keep it
         self.laws = kind_laws(batch.layout, batch.known)
         rows = np.arange(len(batch.layout))
         parts = np.ones(len(rows)), rows, batch.layout.starts
@@ -170,7 +171,15 @@ class Trainer:
     ) -> Fit:
         """Climb from `start`, but give up if `bar` is out of reach."""
         batch = start.view(self.batch)
-        blur = start.blur(batch)
+        key = (
+            start.contagion == "simple",
+            start.contact,
+            start.misread,
+            start.centre,
+        )
+        if key != self._last[0]:
+            self._last = key, start.blur(batch)
+        blur = self._last[1]
         design = _design(len(start.shares), start.centre, start.wobble)
         seen = design[batch.phases].reshape(-1, EFFECTS)
         free = np.flatnonzero(abs(seen).max(axis=0, initial=0) > 1e-3)
@@ -239,7 +248,7 @@ class Trainer:
         """Several EM steps for the weights alone, which are cheap."""
         prior = self.laws @ kinds
         self._sum.data[:] = posterior / np.where(prior, prior, 1)
-        likelihoods = (self._sum @ self.laws).toarray()
+        likelihoods = self._sum @ self.laws
         for _ in range(8):
             expected = kinds * (1 / (likelihoods @ kinds) @ likelihoods)
             kinds = _shares(expected, kinds > 0)

@@ -67,12 +67,17 @@ def own_responses(
             expected = tallies[..., EXPECTED] + (a + b) * expit(levels)
             levels = levels + wanted - logit(expected / (records + a + b))
         found = weigh(batch, blur, prior, np.ones(1), trend, levels)
-    averaged = betaln(ones + a, zeros + b) - betaln(a, b)
-    fitted = ones * wanted - records * np.logaddexp(0, wanted)
-    alone = found.evidence + (averaged - fitted).sum(axis=(1, 2))
-    alone += np.log(_OWN_SHARE)
-    evidence = np.logaddexp(alone, shared.evidence + np.log1p(-_OWN_SHARE))
-    return Own(found, levels, np.exp(alone - evidence), evidence)
+        averaged = betaln(ones + a, zeros + b) - betaln(a, b)
+        fitted = ones * wanted - records * np.logaddexp(0, wanted)
+        alone = found.evidence + (averaged - fitted).sum(axis=(1, 2))
+        alone += np.log(_OWN_SHARE)
+        evidence = np.logaddexp(
+            alone, shared.evidence + np.log1p(-_OWN_SHARE)
+        )
+        share = np.exp(alone - evidence)
+        if np.sum(share > 0.5) <= _OWN_SHARE * len(share):
+            break  # too few need a response of their own to refine it
+    return Own(found, levels, share, evidence)
 
 # %% ../../../nbs/thresholds/pooled/posterior.ipynb #edbac5cd
 class Vertices(NamedTuple):
@@ -112,7 +117,7 @@ def vertices_of(population: Population, whole: Batch) -> Vertices:
     """The posterior of each vertex in a batch."""
     batch, layout = population.view(whole), whole.layout
     blur, shifts = population.blur(batch), population.shifts(batch)
-    prior = kind_laws(layout, batch.known) @ population.kinds
+    prior = kind_laws(layout, batch.known, population.kinds)
     shared = weigh(
         batch, blur, prior, population.shares, population.log_odds, shifts
     )

@@ -7,7 +7,6 @@ __all__ = ['KINDS', 'ONE', 'ALWAYS', 'NEVER', 'ANY', 'kind_laws']
 
 # %% ../../../nbs/thresholds/pooled/prior.ipynb #746f7bc2
 import numpy as np
-import scipy.sparse as sp
 
 from ..layout import Layout
 
@@ -36,8 +35,11 @@ def _laws(layout: Layout) -> np.ndarray:
     )
 
 
-def kind_laws(layout: Layout, known: np.ndarray) -> sp.csr_array:
-    """At [row, kind], the chance of the row's threshold under that kind.
+def kind_laws(
+    layout: Layout, known: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """At [row, kind], the chance of the row's threshold under that kind;
+    or at each row, under the mixture with these `weights`.
 
     A vertex whose threshold is `known`, and not -1, has no other.
     """
@@ -47,4 +49,5 @@ def kind_laws(layout: Layout, known: np.ndarray) -> sp.csr_array:
     given = layout.spread(known)
     rows = np.where(given < 0, rows, (given == layout.scores) - 2)
     none_and_all = np.outer([0, 1], np.ones(len(KINDS)))
-    return sp.csr_array(np.vstack([_laws(distinct), none_and_all]))[rows]
+    laws = np.vstack([_laws(distinct), none_and_all])
+    return (laws if weights is None else laws @ weights)[rows]

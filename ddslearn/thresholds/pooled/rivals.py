@@ -33,6 +33,8 @@ from .seen import EXACT, Rates
 _PRIOR_COST = 4.0  # of the thresholds' prior, which the rivals lack
 _RATE_COST = 3.0  # of each rate of misreading: twenty values
 _MARGIN = 4.0  # odds of over fifty to one
+_MOST_MISREAD = 0.45
+_SEARCH_WORK = 4000  # so that a search for the rates takes about 50 ms
 _WOBBLES = 0.25, 0.5, 1.0
 _HOPELESS = 30.0  # a gap in fit that no difference in costs makes up
 
@@ -170,48 +172,51 @@ class Rivals:
         richer = self.timed(self.varied(bare))
         return bare if richer is bare else self._contact(richer.fit)
 
-    def as_outputs(self, exact: Candidate) -> Candidate:
-        """Inputs are misread at the rate at which outputs are flipped."""
-        fit = exact.fit
-        for _ in range(4):
+    def blurred(self, exact: Candidate, rates: Rates) -> Candidate:
+        """The same with inputs misread at these rates."""
+        return self._challenge(exact, misread=rates)
+
+    def flip_rate(self, exact: Population) -> Rates:
+        """The rate at which outputs are flipped, if inputs are too."""
+        fit = self.trainer.fit(exact)
+        for _ in range(3):
             tallies = fit.weighing.by_phase.sum(axis=(0, 1, 2))
             records, ones = tallies[:, RECORDS], tallies[:, ONES]
-            rate = min(
-                (ones[0] + records[1] - ones[1]) / records.sum(), 0.45
-            )
-            start = replace(fit.population, misread=(float(rate),) * 2)
-            fit = self.trainer.fit(start, exact.fit.value - _HOPELESS)
-        return Candidate(self.score(fit).evidence + _RATE_COST, fit)
+            rate = (ones[0] + records[1] - ones[1]) / records.sum()
+            rates = (min(float(rate), _MOST_MISREAD),) * 2
+            start = replace(fit.population, misread=rates)
+            fit = self.trainer.fit(start, tolerance=0.3)
+        return rates
 
-    def misread(self, exact: Candidate) -> Candidate:
-        """The better of it and the same with misread inputs."""
-        profile = _Profile(self.trainer, exact.fit, _from_roots)
-        if profile(0.05) >= -exact.fit.value:
-            return exact
-        minimize_scalar(
-            profile, bounds=(0, 0.67), options={"xatol": 0.003}
-        )
-        equal, value = self.score(profile.best), profile.best.value
+    def misreadings(self, exact: Population) -> list[Rates]:
+        """The best equal rates, and unequal ones if they promise more."""
+        first = self.trainer.fit(exact, tolerance=0.1)
+        profile = _Profile(self.trainer, first, _from_roots)
+        if profile(0.05) >= -first.value:  # even a little misreading hurts
+            return []
+        bounds = 0, _MOST_MISREAD**0.5
+        minimize_scalar(profile, bounds=bounds, options={"xatol": 0.003})
+        equal, value = profile.best.population.misread, profile.best.value
         # Part the two rates only if a parabola says that it would pay.
-        roots = np.sqrt(profile.best.population.misread)
+        roots = np.sqrt(equal)
         tilt = 0.15 * roots * [1, -1]
         up, down = (-profile(roots + s * tilt) - value for s in (1, -1))
-        if (up - down) ** 2 < -4 * (up + down) * _RATE_COST:
-            return _best(exact, equal)
+        if (up - down) ** 2 < -8 * (up + down) * _RATE_COST:
+            return [equal]
         steps = np.sign(up - down) * np.array([[0, 0], [10, -10], [3, 3]])
         corners = abs(roots + steps / 100)
         minimize(
             profile,
             roots,
             method="Nelder-Mead",
-            bounds=[(0, 0.69)] * 2,
+            bounds=[bounds] * 2,
             options={
                 "xatol": 0.005,
                 "fatol": 1e9,
                 "initial_simplex": corners,
             },
         )
-        return _best(exact, equal, self.score(profile.best))
+        return [equal, profile.best.population.misread]
 
 # %% ../../../nbs/thresholds/pooled/rivals.ipynb #8734f331
 def explain(
@@ -228,10 +233,16 @@ def explain(
     if _best(steps, simple).evidence < none.evidence + _MARGIN:
         return [none.population]
     found = [steps, simple]
-    if misread is None and (blurred := rivals.misread(plain)) is not plain:
-        found.append(rivals.varied(blurred))
-    if misread is None and records.is_series():
-        found.append(rivals.as_outputs(plain))
+    if misread is None:
+        small = Rivals(records.sample(_SEARCH_WORK))
+        searched = small.misreadings(plain.population)
+        blurred = [rivals.blurred(plain, rates) for rates in searched]
+        if records.is_series():
+            rates = small.flip_rate(plain.population)
+            evidence, fit = rivals.blurred(plain, rates)
+            blurred.append(Candidate(evidence + _RATE_COST, fit))
+        if blurred and _best(*blurred).evidence > plain.evidence - _MARGIN:
+            found.append(rivals.varied(_best(*blurred)))
     found.sort(key=lambda candidate: -candidate.evidence)
     best = found[0]
     margin = _MARGIN + _PRIOR_COST * (best is simple)
