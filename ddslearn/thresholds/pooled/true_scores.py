@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...engine.jit import inline, kernel
+from ...engine.jit import inline
 
 # %% ../../../nbs/thresholds/pooled/true_scores.ipynb #3fe9789e
 @inline
@@ -97,7 +97,7 @@ def _fit_of_scores(
     return total
 
 
-@kernel
+@inline
 def _climb(
     problem: Problem,
     law: np.ndarray,
@@ -115,7 +115,7 @@ def _climb(
     while True:
         step += 1
         _image(problem, law, cut, parts)
-        judge = step in (2, 4, 8, 16, 32, 64, 128)
+        judge = step > 1 and step & step - 1 == 0  # at powers of two
         size = records0 = ones0 = ones1 = of_next = 0.0
         for b in range(bins):
             below, above = parts[0, b], parts[1, b]
@@ -133,7 +133,7 @@ def _climb(
         if judge:  # the gap left is about what the last doubling gained
             scores = _fit_of_scores(problem, law, parts)
             gain, fit = scores + of_next - fit, scores + of_next
-            if gain < 0.2 or fit + 6 * gain < bar or step == 128:
+            if gain < 0.3 or fit + 6 * gain < bar or step == 64:
                 return fit, scores
         total = 0.0
         for i in range(len(law)):
@@ -194,7 +194,7 @@ def _favoured(problem: Problem, cuts: int, chances: np.ndarray) -> int:
     return best
 
 
-@kernel
+@inline
 def chances_by_cut(
     problem: Problem,
     vertex: tuple,
@@ -221,13 +221,14 @@ def chances_by_cut(
     for cut, end, step in (start, cuts, 1), (start - 1, -1, -1):
         for i in range(len(law)):
             trial[i] = law[i]
-        fit = np.inf
+        fit, scores, passed = np.inf, 0.0, np.inf
         while cut != end and fit > best - _BEHIND:
-            fit, scores = _climb(
-                problem, trial, cut, best - _BEHIND, parts
-            )
+            if passed > 1 / vertex[4][0]:  # a record's worth of the law
+                bar, passed = best - _BEHIND, 0.0
+                fit, scores = _climb(problem, trial, cut, bar, parts)
             best, tolls[cut] = max(best, fit), min(scores - free, 0)
             for b in range(problem.bins):
                 share = parts[1, b] / (parts[0, b] + parts[1, b])
                 chances[b * cuts + cut] = share
+            passed += law[min(max(cut + min(step, 0), 0), cuts - 2)]
             cut += step
