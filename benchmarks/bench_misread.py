@@ -1,4 +1,4 @@
-"""Accuracy and speed of NoisyInputMLE, with the rate of misreading estimated.
+"""Accuracy of NoisyInputMLE, with the rate of misreading estimated.
 
 Networks are G(n, p) with n = 200 and uniform thresholds. States start on with probability 0.25,
 and every recorded state is flipped with probability 0.1. The data are independent pairs, or runs
@@ -7,7 +7,6 @@ ten systems. After training on runs, it is also measured on 4,000 fresh starting
 it varies more between systems and so is given with its standard error.
 Long runs are ten runs of 500 steps, on four systems a row. There the system may also flip states
 itself, and wrong vertices are counted in an average prediction along the true runs.
-Times are warm fits from uint8 arrays, at 10,000 snapshots.
 """
 
 import itertools
@@ -17,8 +16,6 @@ import numpy as np
 import pandas as pd
 
 import ddslearn as dds
-from benchmarks.inputs import real_graphs
-from benchmarks.timing import duration, race
 
 QUARTER = dds.Independent(0.25)
 KINDS = {"independent pairs": 1, "runs of four steps": 4}
@@ -86,22 +83,6 @@ def long_outcome(degree, rate, own_noise):
     }
 
 
-def fit_times(name, graph, kind):
-    truth = dds.ThresholdSystem.random(graph, rng=0)
-    X, Y = observe(truth, 10_000, KINDS[kind], 0.1, np.random.default_rng(1))
-    fresh = observe(truth, 2000, KINDS[kind], 0.0, np.random.default_rng(2))[0]
-    model, plain = dds.NoisyInputMLE(truth.network), dds.VERM(truth.network).fit(X, Y)
-    seconds = race({"fit": lambda: model.fit(X, Y)})["fit"]
-    wrong = [truth.disagreements(m.system_, fresh).mean() for m in (plain, model)]
-    return {
-        "Network": name,
-        "Data": kind,
-        "Fit": duration(seconds),
-        "Wrong vertices, V-ERM": f"{wrong[0]:.1f}",
-        "Wrong vertices, NoisyInputMLE": f"{wrong[1]:.2f}",
-    }
-
-
 def run():
     rows = [
         {"Mean degree": degree, "Data": kind} | outcome(degree, KINDS[kind], size)
@@ -117,10 +98,3 @@ def run():
 
     settings = (30, 0.1, 0), (60, 0.1, 0), (30, 0.2, 0), (30, 0.1, 0.02), (30, 0, 0.1)
     yield "misread_long_runs", pd.DataFrame(itertools.starmap(long_outcome, settings))
-
-    yield (
-        "misread_time",
-        pd.DataFrame(
-            fit_times(name, graph, kind) for name, graph in real_graphs() for kind in KINDS
-        ),
-    )

@@ -63,10 +63,10 @@ def report(truth, model, fit: float | None, total: float, peak: int) -> dict:
     }
 
 
-def streamed(n: int, packed: bool) -> dict:
+def streamed(n: int, packed: bool, learner: type = dds.VERM) -> dict:
     warm_up()
     truth = random_system(n)
-    model, fit, begun = dds.VERM(truth.network), 0.0, time.perf_counter()
+    model, fit, begun = learner(truth.network), 0.0, time.perf_counter()
     for start in range(0, SAMPLES, PIECE):
         pair = piece(truth, start, packed)
         fit -= time.perf_counter()

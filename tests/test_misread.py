@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 
 import ddslearn as dds
 from benchmarks.bench_misread import QUARTER, long_trial, trial
-from ddslearn.thresholds.pooled import likelihood
+from ddslearn.thresholds.pooled import batches
 
 TRUTH = dds.ThresholdSystem.random(nx.les_miserables_graph(), rng=0)
 NETWORK = TRUTH.network
@@ -58,11 +58,11 @@ def test_exact_inputs_cost_nothing(size, noise):
     assert ours <= plain + 0.02 and rate < 0.01
 
 
-def test_a_run_at_a_fixed_point_is_predicted_and_shows_its_rate():
+def test_a_run_at_a_fixed_point_is_predicted_and_shows_no_influence():
     rest = TRUTH.trajectory([0] * 77, 77)[-1]
     runs = TRUTH.trajectory(rest, 5000, noise=0.1, rng=0)
     fitted = dds.NoisyInputMLE(NETWORK).fit(*dds.transitions(runs))
-    assert fitted.input_noise_ == pytest.approx(0.1, abs=0.005)
+    assert "no influence" in fitted.doubt_ and fitted.input_noise_ == 0
     np.testing.assert_array_equal(fitted.predict(rest), rest)
 
 
@@ -103,9 +103,9 @@ def test_scores_that_a_rate_cannot_explain_do_not_favour_it():
     truth = dds.ThresholdSystem(graph, [10] * 600 + [100] * 20)
     rng = np.random.default_rng(0)
     X = rng.random((3000, 620)) < rng.random((3000, 1))
-    counts = dds.count(graph, X ^ (rng.random(X.shape) < 0.05), truth.step(X))
-    right, wrong = (likelihood.fit_vertices(counts, r) for r in (0.05, 0.45))
-    assert (wrong.gains[600:] < right.gains[600:]).all()
+    fitted = dds.NoisyInputMLE(graph).fit(X ^ (rng.random(X.shape) < 0.05), truth.step(X))
+    assert fitted.input_noise_ == pytest.approx(0.05, abs=0.005)
+    assert (abs(fitted.thresholds_ - truth.thresholds) <= 5).all()
 
 
 def test_streaming_pickling_and_cloning(model, pairs):
@@ -118,11 +118,8 @@ def test_streaming_pickling_and_cloning(model, pairs):
 
 
 def test_the_split_between_threads_changes_nothing(model, monkeypatch):
-    fits = []
-    for threads in 1, 3:
-        monkeypatch.setattr(likelihood, "spans", lambda *_, t=threads: [None] * t)
-        fits.append(likelihood.fit_vertices(model.counts_, 0.1))
-    np.testing.assert_array_equal(*fits)
+    monkeypatch.setattr(batches, "_BATCH_ROWS", 100)
+    assert clone(model).fit_counts(model.counts_).system_ == model.system_
 
 
 def test_known_thresholds_are_kept_and_their_noise_is_their_own(pairs):
@@ -161,10 +158,11 @@ def test_a_bad_rate_is_refused_and_leaves_the_model_as_it_was(model, pairs, rate
     assert other.counts_ == model.counts_ and other.input_noise_ == model.input_noise_
 
 
-def test_no_confidence_set_or_certificate_is_reported(model, pairs):
+def test_ranges_are_reported_but_no_certificate(model, pairs):
     table, plain = model.summary(), dds.VERM(NETWORK).fit(*pairs).summary()
-    assert table.columns.equals(plain.columns) and table.index.equals(plain.index)
-    assert table[["low", "high", "fits"]].isna().all(axis=None)
+    assert table.dtypes.equals(plain.dtypes) and table.index.equals(plain.index)
+    assert table.fits.all() and (table.low == table.high).mean() > 0.7
+    assert ((table.low <= TRUTH.thresholds) & (table.high >= TRUTH.thresholds)).all()
     assert (table["threshold"] == model.thresholds_).all() and (table["observed"] == 20_000).all()
     with pytest.raises(ValueError, match="recorded exactly"):
         model.certify(pairs[0])

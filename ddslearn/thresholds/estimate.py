@@ -64,7 +64,7 @@ class Estimate:
         if p_of_objections(self.counts) <= DOUBT_LEVEL:
             return (
                 "The records do not fit a threshold with one flip rate "
-                "and exact inputs."
+                "and exact inputs; the pooled learner assumes less."
             )
         if p_of_no_influence(self.counts) <= DOUBT_LEVEL:
             return None

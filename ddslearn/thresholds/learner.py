@@ -91,6 +91,10 @@ class ThresholdLearner(BaseEstimator, ABC):
     def _count(self, X: States, Y: States) -> Counts:
         return count(self.graph, X, Y)
 
+    def _count_again(self, X: States, Y: States) -> Counts:
+        """Count on the network of the last fit."""
+        return count(self.system_.network, X, Y)
+
     def _estimate(self, counts: Counts) -> Estimate:
         network, thresholds = counts.network, self.choose(counts)
         positions, values = known = known_thresholds(self.known, network)
@@ -183,7 +187,7 @@ class ThresholdLearner(BaseEstimator, ABC):
         """
         if sample_weight is not None:
             raise ValueError("Rows cannot be weighted: repeat them.")
-        counts = count(self.system_.network, X, _successors(Y, y))
+        counts = self._count_again(X, _successors(Y, y))
         if not (seen := counts.observed.sum()):
             raise ValueError("X and Y hold no observation to score.")
         wrong = counts.mistakes()[counts.layout.rows(self.thresholds_)]

@@ -25,7 +25,7 @@ from ddslearn.thresholds.pooled.split_counts import (
 
 # %% ../../../nbs/thresholds/pooled/batches.ipynb #1f7c7f21
 class Entries(NamedTuple):
-    """A batch's counts above zero, vertex by vertex and by rising score."""
+    """A batch's counts above zero, by vertex and by rising score."""
 
     firsts: np.ndarray  # each vertex's first entry, and the end
     scores: np.ndarray

@@ -15,11 +15,11 @@ import pandas as pd
 from ...engine.checks import shown
 from ...tables.labels import Labels, align
 from .batches import Batch, Records, standardised
+from .em import Trainer
 from .likelihood import EXPECTED, ONES, VARIANCE
 from ddslearn.thresholds.pooled.population import (
     SLOPE_DEVIATION,
     Population,
-    Trainer,
 )
 
 # %% ../../../nbs/thresholds/pooled/covariates.ipynb #4286e741

@@ -26,6 +26,7 @@ from ddslearn.thresholds.pooled.split_counts import (
 TALLIES = range(7)
 RECORDS, ONES, EXPECTED, VARIANCE, SCORES, SQUARES, TILT = TALLIES
 _NEGLIGIBLE = 1e-10
+_UNDERFLOW = -60.0  # a log-likelihood ratio that no prior outweighs
 
 
 class Weighing(NamedTuple):
@@ -43,7 +44,7 @@ class Weighing(NamedTuple):
 def _chances(
     odds: np.ndarray, scale: np.ndarray, column: int, out: np.ndarray
 ) -> None:
-    """At [response, side], the chance of a column's next state; its log."""
+    """At [response, side], the chance of the next state; its log."""
     phase, own = divmod(column // 2, OWN_STATES)
     for k in range(len(out)):
         for side in range(2):
@@ -75,7 +76,9 @@ def _normalise(weights: np.ndarray, mass: np.ndarray) -> float:
     for k in range(len(weights)):
         for cut in range(len(mass)):
             gap = weights[k, cut] - top
-            weights[k, cut] = math.exp(gap) if -60 < gap <= 0 else 0.0
+            weights[k, cut] = (
+                math.exp(gap) if _UNDERFLOW < gap <= 0 else 0.0
+            )
             total += weights[k, cut] * mass[cut]
     for k in range(len(weights)):
         for cut in range(len(mass)):
@@ -85,12 +88,12 @@ def _normalise(weights: np.ndarray, mass: np.ndarray) -> float:
 
 @inline
 def _tally(
-    mine: np.ndarray, all: np.ndarray, n: float, y: int, c: float, s: int
+    mine: np.ndarray, ours: np.ndarray, n: float, y: int, c: float, s: int
 ) -> None:
     p = c if y else 1 - c
     for i, term in enumerate((n, n * y, n * p, n * c * (1 - c))):
         mine[i] += term
-        all[i] += term
+        ours[i] += term
     mine[SCORES] += n * s
     mine[SQUARES] += n * s * s
     mine[TILT] += n * s * (y - p)
@@ -172,8 +175,10 @@ def _weigh(
                 for side, share in enumerate((out.kinds[v, k] - on, on)):
                     if share > _NEGLIGIBLE:
                         mine = out.by_vertex[v, k, own, side]
-                        all = out.by_phase[phase, k, own, side]
-                        _tally(mine, all, share * counts[e], y, c[side], s)
+                        ours = out.by_phase[phase, k, own, side]
+                        _tally(
+                            mine, ours, share * counts[e], y, c[side], s
+                        )
             out.says_on[start + s, own] = says_on
 
 

@@ -111,6 +111,8 @@ class PooledEstimate(Estimate):
         return None
 
     def certify(self, X: States, alpha: float) -> float:
+        if self.records.counts.waves:
+            raise ValueError("No certificate: it needs one fixed graph.")
         if any(self.population.misread) and not self.doubt:
             raise ValueError(
                 "No certificate: it needs inputs that are recorded "
@@ -190,8 +192,13 @@ class PooledEstimate(Estimate):
     def response(self) -> Response:
         """The mean over the vertices that were observed."""
         seen = self.counts.observed > 0
-        levels = self.vertices.levels[seen if seen.any() else ...]
-        means = np.vstack([expit(levels).mean(axis=0), [1, 1]])
+        chances = expit(self.vertices.levels)
+        if self.population.contagion == "none":  # each has just one level
+            always = self.vertices.posterior[self.counts.layout.rows(0)]
+            sides = np.stack([1 - always, always], axis=1)[:, None]
+            chances[:] = (chances * sides).sum(axis=2, keepdims=True)
+        means = chances[seen if seen.any() else ...].mean(axis=0)
+        means = np.vstack([means.clip(0, 1), [1, 1]])
         return Response(*map(tuple, means[self.stand_ins]))
 
 

@@ -6,7 +6,7 @@
 __all__ = ['PooledLearner']
 
 # %% ../../../nbs/thresholds/pooled/pooled_learner.ipynb #371b3fc9
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ import pandas as pd
 from scipy.special import expit
 
 from ...engine.checks import Seed
-from ...model.network import GraphLike
+from ...model.network import GraphLike, Network
 from ...model.response import Response
+from ...model.system import _as_rows as as_rows
+from ...model.threshold_system import ThresholdSystem
 from ...tables.labels import locate
 from ...tables.states import States, pack
 from ..counts import Counts
@@ -44,7 +46,7 @@ from ddslearn.thresholds.pooled.split_counts import (
 )
 from .waves import Graphs, by_wave, count_waves
 
-# %% ../../../nbs/thresholds/pooled/pooled_learner.ipynb #53be327e
+# %% ../../../nbs/thresholds/pooled/pooled_learner.ipynb #f76186d4
 class PooledLearner(ThresholdLearner):
     """Learn thresholds from records as people really have them.
 
@@ -174,20 +176,42 @@ class PooledLearner(ThresholdLearner):
         the vertex or of a neighbour is missing. After a fit to waves,
         `graph` must hold those of these rows.
         """
-        fitted, labels = self._fitted, self.system_.labels
-        states = pack(X, labels).unpack()
-        chances = np.empty(states.shape)
-        waves = (
-            by_wave(self.graph, X, labels) if fitted.counts.waves else []
-        )
-        for network, rows in waves or [
-            (fitted.system.network, slice(None))
-        ]:
-            chances[rows] = fitted.predict_proba(states[rows], network)
-        if not isinstance(X, pd.DataFrame):
-            return chances
-        columns = locate(X.columns, labels, "X")
-        return pd.DataFrame(chances[:, columns], X.index, X.columns)
+        return self._by_wave(X, self._fitted.predict_proba, float)
+
+    def predict(self, X: States) -> Any:
+        """What each vertex's rule says after each row of X.
+
+        Under delay most vertices do not follow it at once: for what they
+        will do, use `predict_proba`.
+        """
+        if not self._fitted.counts.waves:
+            return super().predict(X)
+
+        def rule(states: np.ndarray, wave: Network) -> np.ndarray:
+            thresholds = np.minimum(self.thresholds_, wave.degrees + 1)
+            return ThresholdSystem(wave, thresholds).step(states)
+
+        return self._by_wave(X, rule, np.uint8)
+
+    def _count_again(self, X: States, Y: States) -> Counts:
+        if self._fitted.counts.waves:
+            return self._count(X, Y)
+        return super()._count_again(X, Y)
+
+    def _by_wave(self, X: States, answer: Callable, dtype: type) -> Any:
+        """`answer(states, network)` for each wave, labelled as X."""
+        network, (table, single) = self.system_.network, as_rows(X)
+        states, waves = pack(table, network.labels).unpack(), []
+        if self._fitted.counts.waves:
+            waves = by_wave(self.graph, table, network.labels)
+        result: Any = np.empty(states.shape, dtype)
+        for wave, rows in waves or [(network, slice(None))]:
+            result[rows] = answer(states[rows], wave)
+        if isinstance(table, pd.DataFrame):
+            result = result[:, locate(table.columns, network.labels, "X")]
+            result = pd.DataFrame(result, table.index, table.columns)
+            return result.iloc[0].rename(None) if single else result
+        return result[0] if single else result
 
     def forecast(
         self,

@@ -79,23 +79,20 @@ def own_responses(
             break  # too few need a response of their own to refine it
     return Own(found, levels, share, evidence)
 
-# %% ../../../nbs/thresholds/pooled/posterior.ipynb #edbac5cd
+# %% ../../../nbs/thresholds/pooled/posterior.ipynb #c07f1012
 class Vertices(NamedTuple):
     """All that is kept of each vertex."""
 
     posterior: np.ndarray  # of each row's threshold
     says_on: np.ndarray  # the chance that the rule says 1, at [row, own]
-    levels: (
-        np.ndarray
-    )  # log-odds at the central phase, [vertex, own, side]
+    levels: np.ndarray  # central log-odds, at [vertex, own, side]
     noise: np.ndarray
     surprise: np.ndarray  # the log of the evidence against the model
     leaning: np.ndarray  # in standard errors, at [vertex, side]
 
 
-_SETTLED = (
-    10  # the variance at which a vertex's own mean score counts half
-)
+# A vertex's own mean score counts half at about ten adoptions.
+_SETTLED = 10
 
 
 def _leaning(tallies: np.ndarray, degrees: np.ndarray) -> np.ndarray:
@@ -117,7 +114,8 @@ def vertices_of(population: Population, whole: Batch) -> Vertices:
     """The posterior of each vertex in a batch."""
     batch, layout = population.view(whole), whole.layout
     blur, shifts = population.blur(batch), population.shifts(batch)
-    prior = kind_laws(layout, batch.known, population.kinds)
+    known = np.where(population.has_thresholds, batch.known, -1)
+    prior = kind_laws(layout, known, population.kinds)
     shared = weigh(
         batch, blur, prior, population.shares, population.log_odds, shifts
     )

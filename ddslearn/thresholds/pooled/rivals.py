@@ -15,14 +15,13 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
 from .batches import Batch, Records
+from .em import Fit, Trainer
 from .likelihood import ONES, RECORDS
 from ddslearn.thresholds.pooled.population import (
     DEPARTURES,
     EFFECTS,
     RESPONSES,
-    Fit,
     Population,
-    Trainer,
     weights_of,
 )
 from .posterior import own_responses
@@ -90,10 +89,10 @@ class Rivals:
 
     def score(self, fit: Fit) -> Candidate:
         now = fit.population
-        prior, batch = self.trainer.laws @ now.kinds, now.view(self.batch)
-        own = own_responses(now, batch, fit.blur, prior, fit.weighing)
+        batch = now.view(self.batch)
+        own = own_responses(now, batch, fit.blur, fit.prior, fit.weighing)
         cost = fit.cost + _RATE_COST * len({*now.misread} - {0})
-        cost += _PRIOR_COST * (now.contagion == "threshold")
+        cost += _PRIOR_COST * now.has_thresholds
         return Candidate(own.evidence.sum() - cost, fit)
 
     def _challenge(self, holder: Candidate, **changes: Any) -> Candidate:

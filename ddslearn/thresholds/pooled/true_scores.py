@@ -143,8 +143,9 @@ def _climb(
             )
             law[i] = law[i] * pull + imagined[i]
             total += law[i]
+        scale = 1 / total
         for i in range(len(law)):
-            law[i] /= total
+            law[i] *= scale
         c0 = (ones0 + _ANCHOR * usual[0]) / (records0 + _ANCHOR)
         c1 = (ones1 + _ANCHOR * usual[1]) / (size - records0 + _ANCHOR)
 
@@ -176,21 +177,29 @@ def _tabulate(
         for i in range(len(law) - 1, -1, -1):
             above += law[i] * problem.blurs[i, b]
             row[i] = above
+        scale = 1 / above
         for i in range(len(law)):
-            row[i] /= above
+            row[i] *= scale
 
 
 @inline
-def _favoured(problem: Problem, cuts: int, chances: np.ndarray) -> int:
+def _favoured(
+    problem: Problem, chances: np.ndarray, losses: np.ndarray
+) -> int:
     """The cut whose chances predict the records with least squares."""
-    seen, usual, best, least = problem.seen, problem.usual, 0, np.inf
+    (c0, c1), cuts, best = (
+        (problem.usual[0], problem.usual[1]),
+        len(losses),
+        0,
+    )
+    for b in range(problem.bins):
+        zeros, ones = problem.seen[0, b], problem.seen[1, b]
+        row = chances[b * cuts : (b + 1) * cuts]
+        for cut in range(cuts):
+            p = c0 + (c1 - c0) * row[cut]
+            losses[cut] += zeros * p**2 + ones * (1 - p) ** 2
     for cut in range(cuts):
-        loss = 0.0
-        for b in range(problem.bins):
-            p = usual[0] + (usual[1] - usual[0]) * chances[b * cuts + cut]
-            loss += seen[0, b] * p**2 + seen[1, b] * (1 - p) ** 2
-        if loss < least:
-            best, least = cut, loss
+        best = cut if losses[cut] < losses[best] else best
     return best
 
 
@@ -217,7 +226,9 @@ def chances_by_cut(
     _tabulate(problem, law, chances)
     if not rough:
         return
-    start, best = _favoured(problem, cuts, chances), -np.inf
+    start, best = _favoured(problem, chances, tolls), -np.inf
+    for cut in range(cuts):
+        tolls[cut] = 0  # they held the losses
     for cut, end, step in (start, cuts, 1), (start - 1, -1, -1):
         for i in range(len(law)):
             trial[i] = law[i]
