@@ -18,7 +18,7 @@ from sklearn.base import clone
 
 from ..engine.lanes import TILE
 from .shortcut import Sampler
-from ..model.capabilities import inherits
+from ..model.capabilities import declares, inherits
 from ..model.network import Network, as_network
 from ..model.packed import Packed
 from ..model.system import System, checked_rows
@@ -43,8 +43,7 @@ class _Predictor(System):
 
 
 def _reads_counts(learner: Any) -> bool:
-    methods = "fit", "_count"
-    return all(inherits(learner, ThresholdLearner, m) for m in methods)
+    return declares(learner, "counts_suffice", ("fit", "_count"))
 
 
 def as_system(model: Any, truth: System) -> System:

@@ -79,6 +79,7 @@ class ThresholdLearner(BaseEstimator, ABC):
     """
 
     estimate_: Estimate
+    counts_suffice = True  # `fit_counts` can stand in for `fit`
 
     def __init__(self, graph: GraphLike, *, known: Known = None) -> None:
         self.graph = graph

@@ -22,7 +22,7 @@ from ...tables.states import States
 from ..layout import Stack, part
 from .likelihood import VARIANCE, weigh
 from .pooled_estimate import PooledEstimate
-from .population import _DEVIATIONS, EFFECTS
+from .population import DEVIATIONS, EFFECTS
 from .prior import kind_laws
 from ddslearn.thresholds.pooled.split_counts import (
     COLUMNS,
@@ -52,7 +52,7 @@ def draw_offsets(
     design = units.log_odds[batch.phases].reshape(-1, EFFECTS)
     variances = found.by_phase[batch.phases, ..., VARIANCE].ravel()
     root = np.linalg.cholesky(
-        design.T * variances @ design + np.diag(_DEVIATIONS**-2.0)
+        design.T * variances @ design + np.diag(DEVIATIONS**-2.0)
     )
     errors = np.linalg.solve(
         root.T, rng.standard_normal((runs, EFFECTS)).T

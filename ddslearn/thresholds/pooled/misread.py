@@ -11,7 +11,7 @@ from typing import NoReturn
 import numpy as np
 
 from ...engine.checks import check_range
-from ...model.network import GraphLike
+from ...model.network import GraphLike, as_network
 from ...tables.states import States
 from ..counts import Counts
 from ..estimate import Estimate
@@ -27,16 +27,19 @@ from ddslearn.thresholds.pooled.pooled_estimate import (
     pooled_estimate,
 )
 from .rivals import explain
-from .split_counts import SplitCounts
+from ddslearn.thresholds.pooled.split_counts import (
+    SplitCounts,
+    count_split,
+)
 from ..verm import VERM
 
 # %% ../../../nbs/thresholds/pooled/misread.ipynb #cell-4
 class NoisyInputMLE(ThresholdLearner):
     """Learn thresholds when the inputs X may be misread too.
 
-    This is `PooledLearner` on plain counts, with no own state and no
-    trend, and with a rate that you may give. Each state of X is taken to
-    be flipped independently. If the inputs turn out to be exact, the
+    This is `PooledLearner` with a rate of misreading that you may give.
+    Each state of X is taken to be flipped independently.
+    If the inputs turn out to be exact, the
     result is V-ERM's. No sample size is proved.
 
     Parameters
@@ -65,6 +68,10 @@ class NoisyInputMLE(ThresholdLearner):
     ([1, 2, 3, 2], 0.2)
     """
 
+    # Under the paper's model the own state tells nothing, so simulated
+    # trials may draw plain counts.
+    counts_suffice = True
+
     def __init__(
         self,
         graph: GraphLike,
@@ -74,6 +81,9 @@ class NoisyInputMLE(ThresholdLearner):
     ) -> None:
         super().__init__(graph, known=known)
         self.input_noise = input_noise
+
+    def _count(self, X: States, Y: States) -> Counts:
+        return count_split(as_network(self.graph), X, Y)
 
     def _estimate(self, counts: Counts) -> Estimate:
         network, rate, misread = counts.network, self.input_noise, None
@@ -85,7 +95,7 @@ class NoisyInputMLE(ThresholdLearner):
             nothing = read_covariates(None, network.labels)
             records = Records(SplitCounts.of(counts), known, nothing)
             explanations = explain(records, misread)
-            if any(explanations[0].misread):
+            if rate or any(explanations[0].misread):
                 return pooled_estimate(records, explanations)
         return VERM(network, known=self.known).fit_counts(counts).estimate_
 

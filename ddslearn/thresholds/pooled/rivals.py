@@ -230,7 +230,7 @@ def explain(
     steps = rivals.timed(rivals.varied(plain))
     simple, none = rivals.simple(plain), rivals.no_influence(steps)
     if _best(steps, simple).evidence < none.evidence + _MARGIN:
-        return [none.population]
+        return [replace(none.population, misread=misread or EXACT)]
     found = [steps, simple]
     if misread is None:
         small = Rivals(records.sample(_SEARCH_WORK))

@@ -151,6 +151,7 @@ def _climb(
 
 # %% ../../../nbs/thresholds/pooled/true_scores.ipynb #d99679e1
 _BEHIND = 15.0
+_NO_CUT = 0
 
 
 @inline
@@ -222,7 +223,7 @@ def chances_by_cut(
         for i in range(len(law)):
             law[i] = (1 - _EVEN) * law[i] + _EVEN / len(law)
             imagined[i] = law[i] * _IMAGINED / max(power, 1.0)
-        free = _climb(problem, law, np.int64(0), -np.inf, parts)[1]
+        free = _climb(problem, law, _NO_CUT, -np.inf, parts)[1]
     _tabulate(problem, law, chances)
     if not rough:
         return
