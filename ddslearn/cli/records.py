@@ -137,15 +137,13 @@ def read_records(options: argparse.Namespace) -> Records:
 def learn(records: Records, name: str, **arguments: Any) -> Any:
     """The learner `ddslearn.<name>`, fitted to the records."""
     import ddslearn
-    from ddslearn.thresholds.counts import count
-    from ddslearn.thresholds.pooled.split_counts import count_split
 
     network, files = records.network, records.files
-    counter: Any = count_split if name == "PooledLearner" else count
     if records.covariates is not None:
         arguments["covariates"] = records.covariates
+    model = getattr(ddslearn, name)(network, **arguments)
     try:
-        first, *rest = (counter(network, X, Y) for X, Y in records.pairs)
+        first, *rest = (model._count(X, Y) for X, Y in records.pairs)
     except ValueError as error:  # the user knows X and Y as files
         names = {"X": files[0], "Y": files[-1]}
         if len(records.pairs) > 1:
@@ -155,4 +153,4 @@ def learn(records: Records, name: str, **arguments: Any) -> Any:
     counts = sum(rest, first)
     if not counts.observed.any():
         raise ValueError("Gaps leave no observation of any vertex.")
-    return getattr(ddslearn, name)(network, **arguments).fit_counts(counts)
+    return model.fit_counts(counts)
