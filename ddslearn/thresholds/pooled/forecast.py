@@ -93,7 +93,11 @@ def draw_worlds(
         )
     rng, own = np.random.default_rng(rng), fitted.stand_ins
     levels = fitted.vertices.levels[:, own].astype(float, order="C")
-    moves = fitted.counts.cells.sum(axis=0).reshape(COLUMNS).sum(axis=0)
+    moves = (
+        fitted.records.counts.cells.sum(axis=0)
+        .reshape(COLUMNS)
+        .sum(axis=0)
+    )
     if own[1] < 0 or not moves[own[1], 0]:  # nobody was seen to turn off
         levels[:, 1] = np.inf
     return Worlds(
@@ -191,7 +195,7 @@ def network_ahead(
     """`graph` if it is given, else the last wave, else the only one."""
     whole = fitted.system.network
     if graph is None:
-        if not fitted.counts.waves:
+        if not fitted.records.counts.waves:
             return whole
         if isinstance(graphs, Mapping):  # names of times keep their order
             named = any(isinstance(time, str) for time in graphs)
