@@ -175,3 +175,33 @@ def test_the_command_simulates_a_response(simulate, options, always, never, step
 @pytest.mark.parametrize("text", ["delay", "adoption:2", "adoption:x", "asynchronous"])
 def test_the_command_refuses_a_bad_response(simulate, text, capsys):
     assert simulate(text) == 2 and "--response must be" in capsys.readouterr().err
+
+
+SHAPE = {"n": 10, "max_degree": 3}
+
+
+@pytest.mark.parametrize(
+    ("bound", "sizes"),
+    [
+        (dds.bounds.sufficient, {"n": 10}),
+        (dds.bounds.sufficient_hamming, {"beta": 0.1}),
+        (dds.bounds.theorem_3_2, SHAPE),
+        (dds.bounds.theorem_4_1, SHAPE),
+        (dds.bounds.theorem_4_2, SHAPE),
+    ],
+)
+def test_an_upper_bound_takes_the_largest_flip_rate(bound, sizes):
+    goal = sizes | {"epsilon": 0.1, "delta": 0.1}
+    for response in R.under_reported(0.25, 0.1), R.asynchronous(0.75), R((0, 1), (0.25, 1)):
+        assert bound(noise=response, **goal) == bound(noise=0.25, **goal)
+    for response in UNDER, R.adoption(), R.asynchronous(0.5):
+        with pytest.raises(ValueError, match="goes against the rule"):
+            bound(noise=response, **goal)
+
+
+def test_the_lower_bound_needs_one_rate_and_a_response_two_labels():
+    assert dds.bounds.necessary(n=1000, epsilon=0.1, noise=R.symmetric(0.2)) == 782
+    with pytest.raises(ValueError, match="one flip rate"):
+        dds.bounds.necessary(n=1000, epsilon=0.1, noise=R.under_reported(0.2))
+    with pytest.raises(ValueError, match="two labels"):
+        dds.bounds.clarity(R.symmetric(0.2), labels=3)

@@ -9,6 +9,7 @@ __all__ = ['sufficient_hamming']
 import math
 
 from ...engine.checks import check_range
+from ...model.response import Response
 from ddslearn.thresholds.theory.duel import (
     check_goal,
     clarity,
@@ -18,7 +19,7 @@ from .sharp import error_scale
 
 # %% ../../../nbs/thresholds/theory/hamming.ipynb #cell-5
 def sufficient_hamming(
-    *, beta: float, epsilon: float, delta: float, noise: float
+    *, beta: float, epsilon: float, delta: float, noise: float | Response
 ) -> int:
     """How many samples V-ERM needs to get all but a share `beta` right.
 

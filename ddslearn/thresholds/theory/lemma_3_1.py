@@ -9,8 +9,10 @@ __all__ = ['union_size', 'lemma_3_1']
 import math
 
 from ...engine.checks import check_count
+from ...model.response import Response
 from ddslearn.thresholds.theory.duel import (
     check_goal,
+    check_noise,
     finite_size,
     label_chances,
 )
@@ -22,7 +24,7 @@ def union_size(
     labels: int,
     epsilon: float,
     delta: float,
-    noise: float,
+    noise: float | Response,
 ) -> int:
     """Equation 1 of the threshold paper, with `events` in place of 2t."""
     n = check_count("n", n, 1)
@@ -30,7 +32,7 @@ def union_size(
     a, b = label_chances(noise, labels)
     scale = finite_size(n / epsilon / (a - b))
     logarithm = math.log(events * n) - math.log(delta)
-    size = (8 * float(noise) * scale + 1) * scale * logarithm
+    size = (8 * check_noise(noise) * scale + 1) * scale * logarithm
     return math.ceil(finite_size(size))
 
 
@@ -41,7 +43,7 @@ def lemma_3_1(
     labels: int = 2,
     epsilon: float,
     delta: float,
-    noise: float,
+    noise: float | Response,
 ) -> int:
     """The size that the threshold paper prints for element-wise ERM.
 

@@ -15,8 +15,13 @@ import numpy as np
 from ...engine.checks import Seed, check_count, check_range
 from ...model.distributions import Finite
 from ...model.packed import Packed
+from ...model.response import Response
 from ...model.threshold_system import ThresholdSystem
-from .duel import clarity, finite_size
+from ddslearn.thresholds.theory.duel import (
+    check_one_rate,
+    clarity,
+    finite_size,
+)
 
 # %% ../../../nbs/thresholds/theory/lower_bound.ipynb #cell-4
 _MOST_VERTICES = 50_000  # the distribution takes n * n / 8 bytes
@@ -77,7 +82,7 @@ def hard_instance(
 
 # %% ../../../nbs/thresholds/theory/lower_bound.ipynb #cell-8
 def necessary(
-    *, n: int, epsilon: float, delta: float = 0.1, noise: float
+    *, n: int, epsilon: float, delta: float = 0.1, noise: float | Response
 ) -> int:
     """A size below which no learner meets the goal on every instance.
 
@@ -93,5 +98,5 @@ def necessary(
     """
     paired, epsilon = _paired_vertices(n, epsilon)
     check_range("delta", delta, 0, 1 / 7)
-    size = paired / (64 * clarity(noise)) / epsilon
+    size = paired / (64 * clarity(check_one_rate(noise))) / epsilon
     return math.floor(finite_size(size)) + 1

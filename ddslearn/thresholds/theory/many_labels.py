@@ -9,6 +9,7 @@ __all__ = ['sufficient_elementwise']
 import math
 
 from ...engine.checks import check_count
+from ...model.response import Response
 from ddslearn.thresholds.theory.duel import (
     check_goal,
     clarity,
@@ -24,7 +25,7 @@ def sufficient_elementwise(
     labels: int = 2,
     epsilon: float,
     delta: float,
-    noise: float,
+    noise: float | Response,
 ) -> int:
     """How many samples element-wise ERM needs at most (Theorem D).
 

@@ -9,6 +9,7 @@ __all__ = ['error_scale', 'sufficient', 'guaranteed_error']
 import math
 
 from ...engine.checks import check_count, check_range
+from ...model.response import Response
 from ddslearn.thresholds.theory.duel import (
     check_goal,
     clarity,
@@ -27,7 +28,7 @@ def error_scale(factor: int, delta: float, c: float) -> float:
 
 
 def sufficient(
-    *, n: int, epsilon: float, delta: float, noise: float
+    *, n: int, epsilon: float, delta: float, noise: float | Response
 ) -> int:
     """How many samples V-ERM needs at most: the size to use.
 
@@ -56,7 +57,7 @@ def sufficient(
 
 # %% ../../../nbs/thresholds/theory/sharp.ipynb #cell-9
 def guaranteed_error(
-    *, n: int, size: int, delta: float, noise: float
+    *, n: int, size: int, delta: float, noise: float | Response
 ) -> float:
     """The epsilon that `size` samples guarantee: `sufficient`, inverted.
 

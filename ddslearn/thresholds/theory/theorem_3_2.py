@@ -7,6 +7,7 @@ __all__ = ['degree_bound', 'theorem_3_2']
 
 # %% ../../../nbs/thresholds/theory/theorem_3_2.ipynb #cell-2
 from ...engine.checks import check_count
+from ...model.response import Response
 from .lemma_3_1 import union_size
 
 # %% ../../../nbs/thresholds/theory/theorem_3_2.ipynb #cell-5
@@ -16,7 +17,12 @@ def degree_bound(max_degree: int) -> int:
 
 
 def theorem_3_2(
-    *, n: int, max_degree: int, epsilon: float, delta: float, noise: float
+    *,
+    n: int,
+    max_degree: int,
+    epsilon: float,
+    delta: float,
+    noise: float | Response,
 ) -> int:
     """The size that the threshold paper prints for V-ERM.
 

@@ -9,6 +9,7 @@ __all__ = ['vote_cost', 'theorem_4_1']
 import math
 
 from ...engine.checks import check_count
+from ...model.response import Response
 from ddslearn.thresholds.theory.duel import (
     check_goal,
     check_noise,
@@ -17,14 +18,19 @@ from ddslearn.thresholds.theory.duel import (
 from .theorem_3_2 import degree_bound
 
 # %% ../../../nbs/thresholds/theory/theorem_4_1.ipynb #f4d99022
-def vote_cost(noise: float) -> float:
+def vote_cost(noise: float | Response) -> float:
     """K: that many visits divide the chance of a wrong vote by e."""
     noise = check_noise(noise)
     return (1 - noise) / (0.5 - noise) ** 2
 
 
 def theorem_4_1(
-    *, n: int, max_degree: int, epsilon: float, delta: float, noise: float
+    *,
+    n: int,
+    max_degree: int,
+    epsilon: float,
+    delta: float,
+    noise: float | Response,
 ) -> int:
     """The size that the threshold paper prints for VisScore.
 

@@ -9,13 +9,19 @@ __all__ = ['theorem_4_2']
 import math
 
 from ...engine.checks import check_count
+from ...model.response import Response
 from .duel import check_goal, finite_size
 from .theorem_3_2 import degree_bound
 from .theorem_4_1 import vote_cost
 
 # %% ../../../nbs/thresholds/theory/theorem_4_2.ipynb #449c40b2
 def theorem_4_2(
-    *, n: int, max_degree: int, epsilon: float, delta: float, noise: float
+    *,
+    n: int,
+    max_degree: int,
+    epsilon: float,
+    delta: float,
+    noise: float | Response,
 ) -> int:
     """The size that the threshold paper prints for VisRange.
 
