@@ -73,7 +73,7 @@ class PooledEstimate(Estimate):
 
     @property
     def noise(self) -> np.ndarray:
-        if any(self.population.misread):
+        if self.population.has_thresholds and any(self.population.misread):
             return self.vertices.noise.copy()
         return super().noise
 

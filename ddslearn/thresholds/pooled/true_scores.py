@@ -26,7 +26,7 @@ def _smooth(vertex: tuple, law: np.ndarray) -> float:
     binomial = d * p * (1 - p) * contrast**2
     error = (variance + 1 / size) * math.sqrt(2 / size)
     power, top, total = 1.0, -np.inf, 0.0
-    if abs(variance - added - binomial) > 2 * error:
+    if abs(variance - added - binomial) > 3 * error:
         power = binomial / max(variance - added, error)
     log_odds = math.log(p / (1 - p))
     for i in range(len(law)):
@@ -218,7 +218,8 @@ def chances_by_cut(
     for cut in range(cuts):
         tolls[cut] = imagined[cut] = 0
     power, free = _smooth(vertex, law), 0.0
-    rough = power > 1 or _is_rough(problem, law, parts)
+    enough = vertex[4][0] > _IMAGINED
+    rough = enough and (power > 1 or _is_rough(problem, law, parts))
     if rough:
         for i in range(len(law)):
             law[i] = (1 - _EVEN) * law[i] + _EVEN / len(law)
