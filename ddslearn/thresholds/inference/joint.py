@@ -31,24 +31,26 @@ def _log_choose(n: int, k: int) -> float:
 
 
 @inline
-def _is_rare(size: int, near: int, wrong: int, both: int) -> bool:
-    """Whether `both` or more near mistakes have a chance up to _LEAN."""
+def _is_rare(
+    size: int, near: int, wrong: int, both: int, level: float
+) -> bool:
+    """Whether `both` or more near mistakes have a chance up to `level`."""
     if both <= near / max(size, 1) * wrong:
         return False  # the median is within one of the mean
     far = size - near
     ways = _log_choose(near, both) + _log_choose(far, wrong - both)
     term, tail = math.exp(ways - _log_choose(size, wrong)), 0.0
-    while term > 1e-12 and tail <= _LEAN:
+    while term > 1e-12 and tail <= level:
         tail += term
         term *= (near - both) / (both + 1) * (wrong - both)
         term /= far - wrong + both + 1
         both += 1
-    return tail <= _LEAN
+    return tail <= level
 
 
 @inline
 def _leans(table: np.ndarray, threshold: int) -> bool:
-    size = below = near = wrong = both = passed = 0
+    size = below = near = wrong = both = passed = early = 0
     for score in range(len(table)):
         size += table[score, 0] + table[score, 1]
         below = size if score < threshold else below
@@ -58,7 +60,12 @@ def _leans(table: np.ndarray, threshold: int) -> bool:
         is_near = rank < below + size if on else rank > below
         near, both = near + visits * is_near, both + mistakes * is_near
         wrong, passed = wrong + mistakes, passed + visits
-    return _is_rare(size, near, wrong, both)
+        early = early if on else wrong
+    return (
+        _is_rare(size, near, wrong, both, _LEAN)
+        or _is_rare(size, below, wrong, early, _ASIDE)
+        or _is_rare(size, size - below, wrong, wrong - early, _ASIDE)
+    )
 
 
 @kernel
@@ -86,7 +93,7 @@ def p_of_objections(counts: Counts) -> float:
     votes, voters = objections(counts).sum(), np.sum(counts.observed > 0)
     if votes < 2:
         return 1.0
-    return float(bdtrc(votes - 1, voters, _LEAN + 2 * _ASIDE))
+    return float(bdtrc(votes - 1, voters, _LEAN + 4 * _ASIDE))
 
 # %% ../../../nbs/thresholds/inference/joint.ipynb #70b2e684
 def p_of_no_influence(counts: Counts) -> float:
