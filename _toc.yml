@@ -45,21 +45,22 @@ parts:
       - file: nbs/thresholds/distributed
   - caption: Real records
     chapters:
-      - file: nbs/model/response
       - file: nbs/thresholds/inference/confidence
       - file: nbs/thresholds/inference/misfit
       - file: nbs/thresholds/inference/joint
       - file: nbs/thresholds/inference/certificate
       - file: nbs/thresholds/theory/gaps
+      - file: nbs/model/response
       - file: nbs/thresholds/theory/identifiability
+      - file: nbs/thresholds/pooled/pooled_learner
       - file: nbs/thresholds/pooled/seen
       - file: nbs/thresholds/pooled/misread
       - file: nbs/thresholds/theory/trajectories
       - file: nbs/tables/series
       - file: nbs/tables/adoption
+      - file: nbs/experiments/cascade
       - file: nbs/thresholds/pooled/contagion
       - file: nbs/thresholds/pooled/forecast
-      - file: nbs/experiments/cascade
   - caption: Fields and junta theory
     chapters:
       - file: nbs/fields/field

@@ -103,8 +103,6 @@ def run(options: argparse.Namespace) -> None:
     records = read_records(options)
     model = learn(records, name, **given)
     table = model.summary(options.alpha).round({"noise": 4})
-    if rangeless := name == "NoisyInputMLE":
-        table[["low", "high", "fits"]] = None
     if options.plot:
         save_figure(ddslearn.plots.thresholds(model.system_), options.plot)
     write_table(table, options.output)
@@ -117,5 +115,5 @@ def run(options: argparse.Namespace) -> None:
     if (unseen := table["observed"] == 0).any():
         cause = "Early adoption or gaps" if records.adoption else "Gaps"
         say(f"{cause} leave no observation of {_some(table, unseen)}.")
-    if not rangeless and not model.doubt_:
+    if not model.doubt_:
         _comment(table)

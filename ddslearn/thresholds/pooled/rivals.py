@@ -95,25 +95,39 @@ class Rivals:
         cost += _PRIOR_COST * now.has_thresholds
         return Candidate(own.evidence.sum() - cost, fit)
 
-    def _challenge(self, holder: Candidate, **changes: Any) -> Candidate:
+    def against(self, holder: Candidate, start: Population) -> Candidate:
+        """Fit and score `start`, unless it cannot come near `holder`."""
         bar = holder.fit.value - _HOPELESS
-        fit = self.trainer.fit(replace(holder.population, **changes), bar)
-        if fit.value < bar:
-            return Candidate(-np.inf, fit)
-        return self.score(fit)
+        fit = self.trainer.fit(start, bar)
+        return (
+            self.score(fit)
+            if fit.value >= bar
+            else Candidate(-np.inf, fit)
+        )
+
+    def _challenge(self, holder: Candidate, **changes: Any) -> Candidate:
+        return self.against(holder, replace(holder.population, **changes))
 
     def plain(self, misread: Rates) -> Candidate:
         """Thresholds, one response, and no trend."""
         zeros, ones = self.batch.by_column.sum(axis=0).T
         levels = np.log((ones + 0.5) / (zeros + 0.5))[:, None] + [-1, 1]
-        start = Population(
-            "threshold",
-            np.pad(levels.ravel(), (0, EFFECTS - levels.size)),
-            np.zeros(self.batch.covariates.shape[1]),
-            weights_of("threshold"),
-            misread=misread,
-        )
-        return self.score(self.trainer.fit(start))
+        slopes = np.zeros(self.batch.covariates.shape[1])
+        # Misreading hides how sharp a response is, so try a sharp one too.
+        starts = [levels, 0 * levels + [-3, 3]][: 1 + any(misread)]
+        fits = [
+            self.trainer.fit(
+                Population(
+                    "threshold",
+                    np.pad(start.ravel(), (0, EFFECTS - start.size)),
+                    slopes,
+                    weights_of("threshold"),
+                    misread=misread,
+                )
+            )
+            for start in starts
+        ]
+        return self.score(max(fits, key=lambda fit: fit.value))
 
     def varied(self, holder: Candidate) -> Candidate:
         """The better of it and the same with several responses."""
@@ -171,13 +185,9 @@ class Rivals:
         richer = self.timed(self.varied(bare))
         return bare if richer is bare else self._contact(richer.fit)
 
-    def blurred(self, exact: Candidate, rates: Rates) -> Candidate:
-        """The same with inputs misread at these rates."""
-        return self._challenge(exact, misread=rates)
-
-    def flip_rate(self, exact: Population) -> Rates:
-        """The rate at which outputs are flipped, if inputs are too."""
-        fit = self.trainer.fit(exact)
+    def as_outputs(self, start: Population) -> Population:
+        """Inputs misread at the rate at which outputs are flipped."""
+        fit = self.trainer.fit(start)
         for _ in range(3):
             tallies = fit.weighing.by_phase.sum(axis=(0, 1, 2))
             records, ones = tallies[:, RECORDS], tallies[:, ONES]
@@ -185,9 +195,9 @@ class Rivals:
             rates = (min(float(rate), _MOST_MISREAD),) * 2
             start = replace(fit.population, misread=rates)
             fit = self.trainer.fit(start, tolerance=0.3)
-        return rates
+        return fit.population
 
-    def misreadings(self, exact: Population) -> list[Rates]:
+    def misreadings(self, exact: Population) -> list[Population]:
         """The best equal rates, and unequal ones if they promise more."""
         first = self.trainer.fit(exact, tolerance=0.1)
         profile = _Profile(self.trainer, first, _from_roots)
@@ -195,9 +205,9 @@ class Rivals:
             return []
         bounds = 0, _MOST_MISREAD**0.5
         minimize_scalar(profile, bounds=bounds, options={"xatol": 0.003})
-        equal, value = profile.best.population.misread, profile.best.value
+        equal, value = profile.best.population, profile.best.value
         # Part the two rates only if a parabola says that it would pay.
-        roots = np.sqrt(equal)
+        roots = np.sqrt(equal.misread)
         tilt = 0.15 * roots * [1, -1]
         up, down = (-profile(roots + s * tilt) - value for s in (1, -1))
         if (up - down) ** 2 < -8 * (up + down) * _RATE_COST:
@@ -215,7 +225,7 @@ class Rivals:
                 "initial_simplex": corners,
             },
         )
-        return [equal, profile.best.population.misread]
+        return [equal, profile.best.population]
 
 # %% ../../../nbs/thresholds/pooled/rivals.ipynb #8734f331
 def explain(
@@ -235,10 +245,10 @@ def explain(
     if misread is None:
         small = Rivals(records.sample(_SEARCH_WORK))
         searched = small.misreadings(plain.population)
-        blurred = [rivals.blurred(plain, rates) for rates in searched]
+        blurred = [rivals.against(plain, start) for start in searched]
         if records.is_series():
-            rates = small.flip_rate(plain.population)
-            evidence, fit = rivals.blurred(plain, rates)
+            start = small.as_outputs([plain.population, *searched][-1])
+            evidence, fit = rivals.against(plain, start)
             blurred.append(Candidate(evidence + _RATE_COST, fit))
         if blurred and _best(*blurred).evidence > plain.evidence - _MARGIN:
             found.append(rivals.varied(_best(*blurred)))
