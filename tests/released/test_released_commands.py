@@ -131,7 +131,7 @@ def test_fit_keeps_its_columns_for_misread_inputs(run):
     """Version 0.1.0 left the ranges empty here. The changelog says that they are now filled."""
     run("simulate edges.csv --thresholds thresholds.csv --input-noise 0.1 -o misread")
     run("fit edges.csv misread/before.csv misread/after.csv --learner noisy-input -o out.csv")
-    assert table("out.csv", FIT)["threshold"].to_dict() == TRUTH
+    assert thresholds("out.csv") == TRUTH
 
 
 def test_fit_reads_a_long_series_with_waves_five_years_apart(run):
