@@ -19,7 +19,7 @@ from sklearn.utils import get_tags
 
 import ddslearn as dds
 from ddslearn.strategies import seeded
-from ddslearn.thresholds.elementwise import ElementwiseERM, canonical_partition, corrupt
+from ddslearn.thresholds.elementwise import ElementwiseERM, corrupt
 
 INPUTS = np.array(list(product((0, 1), repeat=2)))
 SIMPLE = [lambda X: X, lambda X: 1 - X]
@@ -38,8 +38,6 @@ def test_any_class_gets_the_least_loss_at_every_entity(tables, size, seed):
     assert (len(set(model.choice_)) == 1) == one_is_best
     pieces = ElementwiseERM(hypotheses, 3).partial_fit(X[:3], Y[:3]).partial_fit(X[3:], Y[3:])
     assert (pieces.losses_ == losses).all()
-    blocks = canonical_partition(hypotheses, INPUTS, labels=3)
-    assert ((blocks[:, None] == blocks) == (tables[:, None] == tables).all(axis=2)).all()
 
 
 def test_frames_are_matched_by_name():

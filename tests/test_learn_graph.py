@@ -11,7 +11,7 @@ import scipy.sparse as sp
 
 import ddslearn as dds
 from ddslearn.engine import threads
-from ddslearn.fields.interactions import suspect_groups
+from ddslearn.engine.cumulants import suspect_groups
 from ddslearn.juntas.problems import junta_problem
 from ddslearn.tables.features import pack_features
 

@@ -9,8 +9,7 @@ import pytest
 
 import ddslearn as dds
 from ddslearn.cli.main import main
-from ddslearn.experiments.protocol import random_network
-from ddslearn.experiments.reproduce import PAPER, QUICK, TABLES, reproduce, stored
+from ddslearn.experiments.reproduce import PAPER, QUICK, TABLES, random_network, reproduce, stored
 
 COMMAND = ["reproduce", "--quick", "--repeats", "2"]
 

@@ -113,6 +113,9 @@ def test_inherited_equality_is_no_proof_of_a_right_answer():
             return dds.pack(states.unpack())
 
     rules = {"a": "!a"}
+    frozen, plain = Frozen(rules), dds.BooleanNetwork(rules)
+    assert frozen == frozen and frozen != plain and plain != frozen
+    assert type("Named", (dds.BooleanNetwork,), {})(rules) == plain
     assert (
         verify(lambda X, Y: Frozen(rules), dds.BooleanNetwork(rules), size=1).verdict == "refuted"
     )

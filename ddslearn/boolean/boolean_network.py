@@ -19,9 +19,10 @@ from ..engine.checks import Seed, shown
 from ..engine.gates import build_circuit, run_circuit
 from ..engine.read_only import ReadOnly
 from ..juntas.rules import Rule, check_inputs
+from ..model.capabilities import declares
 from ..model.network import GraphLike, as_network
 from ..model.packed import Packed
-from ..model.system import System
+from ..model.system import RULE, System
 from ..model.threshold_system import ThresholdSystem
 from ..tables.labels import Labels, label_index, locate
 
@@ -171,8 +172,11 @@ class BooleanNetwork(System):
         return Packed.trusted(after, len(states))
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, BooleanNetwork) and self.rules == other.rules
+        # A subclass with a rule of its own equals only itself.
+        return self is other or (
+            isinstance(other, BooleanNetwork)
+            and all(declares(x, "__eq__", RULE) for x in (self, other))
+            and self.rules == other.rules
         )
 
     def __repr__(self) -> str:

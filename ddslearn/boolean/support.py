@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.narrowing import narrow
-from ..engine.strata import stratify
+from ..engine.strata import narrow, stratify
 from ..juntas.search import LEVEL
 
 # %% ../../nbs/boolean/support.ipynb #cell-4
@@ -52,16 +51,8 @@ class Patterns:
         """`narrow`'s paths, for a rule's (label, table, noise)."""
         free, cells = self.n - self.k, len(self.strata.codes)
         shape = cells, min(tries, 2 * free), min(steps, free), 3
-        paths, (label, table, noise) = np.empty(shape, np.int64), rule
-        narrow(
-            self.literals,
-            self.strata,
-            label,
-            table,
-            noise,
-            self.inputs,
-            paths,
-        )
+        paths = np.empty(shape, np.int64)
+        narrow(self.literals, self.strata, *rule, self.inputs, paths)
         return paths
 
     def exception(

@@ -13,8 +13,6 @@ from typing import NamedTuple, Self
 import networkx as nx
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -31,7 +29,8 @@ from ..juntas.search import check_limits, climb, fits, search
 from ..model.packed import Packed
 from ..tables.features import as_features
 from ..tables.labels import Labels, locate
-from ..tables.states import Snapshots, States, paired
+from ..tables.states import Snapshots, States, paired, successors
+from ..thresholds.learner import PairEstimator
 
 # %% ../../nbs/boolean/wiring.ipynb #cell-4
 class _Finding(NamedTuple):
@@ -178,19 +177,11 @@ def _with_known(bits: Packed) -> tuple[Features, np.ndarray]:
     return features, as_features(Packed(bits.known, len(bits))).words
 
 # %% ../../nbs/boolean/wiring.ipynb #cell-8
-def _successors(Y: States | None, y: States | None) -> States:
-    """scikit-learn spells the second table `y`, and this book `Y`."""
-    given = [table for table in (Y, y) if table is not None]
-    if len(given) != 1:
-        raise ValueError("Give the successors of X once, as Y or as y.")
-    return given[0]
-
-
 def _read(X: States, Y: States, labels: Labels) -> list[Packed]:
     return [table.read(0, table.size) for table in paired(X, Y, labels)]
 
 
-class WiringLearner(BaseEstimator):
+class WiringLearner(PairEstimator):
     """Learn an unknown network and its rules from noisy snapshots.
 
     Runs the junta search for each vertex. X must be recorded exactly. Y
@@ -282,14 +273,12 @@ class WiringLearner(BaseEstimator):
         depth = self.depth
         if depth is not None:
             depth, _ = check_limits(depth, 0, "depth")
-        Y = _successors(Y, y)
+        Y = successors(Y, y)
         first, second = Snapshots(X), Snapshots(Y, name="Y")
         labels = first.names or second.names or range(first.width)
         if not first.size or not first.width:
             raise ValueError("X is empty: there is nothing to learn from.")
-        locate(
-            labels, labels, "X" if first.names else "Y"
-        )  # refuses repeats
+        locate(labels, labels, "X" if first.names else "Y")  # no repeats
         before, after = _read(X, Y, labels)
         if not (observed := _with_known(after)[1].any(axis=0)).all():
             vertex = shown(labels[int(observed.argmin())])
@@ -381,25 +370,10 @@ class WiringLearner(BaseEstimator):
         check_is_fitted(self)
         return self.system_.step(X)
 
-    def score(
-        self,
-        X: States,
-        Y: States | None = None,
-        *,
-        y: States | None = None,
-        sample_weight: None = None,
-    ) -> float:
-        """The share of the states in Y that are predicted rightly.
-
-        A state counts if it was observed, and so were its rule's inputs.
-        Against noisy records the true system scores one minus the noise.
-        Rows cannot be weighted; a Pipeline needs the argument to exist.
-        """
-        if sample_weight is not None:
-            raise ValueError("Rows cannot be weighted: repeat them.")
+    def _agreement(self, X: States, Y: States) -> tuple[int, int]:
         check_is_fitted(self)
         labels = self.system_.labels
-        before, after = _read(X, _successors(Y, y), labels)
+        before, after = _read(X, Y, labels)
         guess = as_features(self.system_.advance(before)).words
         (_, known), (records, seen) = map(_with_known, (before, after))
         seen = seen.copy()
@@ -407,13 +381,5 @@ class WiringLearner(BaseEstimator):
             position = {label: v for v, label in enumerate(labels)}
             for source, vertex in self.system_.to_networkx().edges:
                 seen[:, position[vertex]] &= known[:, position[source]]
-        if not (total := np.bitwise_count(seen).sum()):
-            raise ValueError("X and Y hold no observation to score.")
-        wrong = np.bitwise_count(seen & (guess ^ records.words)).sum()
-        return float(1 - wrong / total)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.target_tags.required = tags.target_tags.multi_output = True
-        return tags
+        wrong = seen & (guess ^ records.words)
+        return np.bitwise_count(wrong).sum(), np.bitwise_count(seen).sum()

@@ -45,12 +45,9 @@ _FRESH = 10_000
 def run(options: argparse.Namespace) -> None:
     import numpy as np
 
-    from ddslearn import plots
+    import ddslearn as dds
     from ddslearn.engine.checks import check_count
-    from ddslearn.experiments.curves import learning_curve
     from ddslearn.files.writing import check_outputs
-    from ddslearn.model.threshold_system import ThresholdSystem
-    from ddslearn.thresholds.verm import VERM
 
     size = check_count("--samples", options.samples, 1)
     noise = options.noise
@@ -60,16 +57,16 @@ def run(options: argparse.Namespace) -> None:
     network = network_from(options)
     name = Path(options.graph or "Zachary's karate club").name
 
-    truth = ThresholdSystem.random(network, rng=rng)
+    truth = dds.ThresholdSystem.random(network, rng=rng)
     X, Y = truth.sample(size, noise, packed=True, rng=rng)
-    model = VERM(network).fit(X, Y)
+    model = dds.VERM(network).fit(X, Y)
     loss = truth.error(model.system_, size=_FRESH, rng=rng)
     exact = np.sum(model.thresholds_ == truth.thresholds)
 
-    curve = learning_curve(
+    curve = dds.learning_curve(
         {"V-ERM": model}, truth, size, noise=noise, repeats=10, rng=rng
     )
-    ax = plots.learning_curves(curve)
+    ax = dds.plots.learning_curves(curve)
     ax.set_title(f"{name}, noise {noise:g}", loc="left", parse_math=False)
     ax.set_ylabel("loss")
     save_figure(ax, picture)

@@ -41,7 +41,6 @@ class Batch(NamedTuple):
     """One thread's working memory, and the job that it has a share of."""
 
     states: np.ndarray  # (variables, copies, lanes): 0 for off, -1 for on
-    uniforms: np.ndarray
     noise: np.ndarray
     octets: np.ndarray  # the result: a byte for each variable and group
     chains: int  # in a group: eight, unless fewer are wanted in all
@@ -77,16 +76,14 @@ def run_sweeps(
     rules: Rules, batch: Batch, group: int, sweeps: int
 ) -> None:
     """Advance a group of chains, and save each variable's last copy."""
-    states, uniforms, noise, octets, chains, _ = batch
+    states, noise, octets, chains, _ = batch
     n, shift = len(states), states.shape[1] - 1
     for age in range(sweeps - 1, -1, -1):
         for first in range(0, n, _BLOCK):
             last = min(first + _BLOCK, n)
             key = sweep_key(batch, group, age) + first * chains
             for j in range((last - first) * chains):
-                uniforms[j] = uniform(key + j)
-            for j in range((last - first) * chains):
-                noise[j] = logistic(uniforms[j])
+                noise[j] = logistic(uniform(key + j))
             _redraw(rules, batch, first, last)
     for place in range(n):
         byte = 0
@@ -114,7 +111,6 @@ def in_groups(
         lines = empty_words(len(rules.biases), TILE).view(np.int64)
         batch = Batch(
             lines.reshape(n, -1, WORDS),
-            np.empty(_BLOCK * WORDS),
             np.zeros(_BLOCK * WORDS, np.int64),
             words.view(np.uint8),
             min(size, WORDS),

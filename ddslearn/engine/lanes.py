@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['WORDS', 'TILE', 'SCRATCH_LINES', 'Lanes', 'scratch', 'LOW_PART', 'HIGH_PART', 'tile_count', 'empty_words', 'load',
-           'store', 'prefetch', 'keep_rolled', 'align_stack', 'repeat', 'first_bits', 'any_set', 'popcounts', 'total',
-           'popcount', 'low_bits', 'byte_total', 'interleave_quarters', 'interleave_bytes', 'sealed', 'part_popcounts']
+           'store', 'prefetch', 'keep_rolled', 'align_stack', 'repeat', 'first_bits', 'any_set', 'popcounts',
+           'popcount', 'byte_total', 'interleave_quarters', 'interleave_bytes', 'sealed', 'part_popcounts']
 
 # %% ../../nbs/engine/lanes.ipynb #cell-2
 import operator
@@ -205,23 +205,9 @@ def popcounts(builder: Any, line: Any) -> Any:
 
 
 @_instruction(types.int64)
-def total(builder: Any, line: Any) -> Any:
-    """The sum of the eight words."""
-    return _call(builder, "llvm.vector.reduce.add.v8i64", _WORD, line)
-
-
-@_instruction(types.int64)
 def popcount(builder: Any, word: Any) -> Any:
     """The number of set bits in one word."""
     return builder.ctpop(word)
-
-
-@_instruction(types.uint64)
-def low_bits(builder: Any, line: Any) -> Any:
-    """A word made of the lowest bit of each of the 64 bytes."""
-    flags = ir.VectorType(ir.IntType(1), 64)
-    bits = builder.trunc(builder.bitcast(line, _BYTES), flags)
-    return builder.bitcast(bits, _WORD)
 
 
 @_instruction(types.int64)

@@ -12,7 +12,6 @@ import math
 
 import numpy as np
 
-from .gather import take_rows
 from .jit import inline, kernel
 from ddslearn.engine.lanes import (
     WORDS,
@@ -24,6 +23,7 @@ from ddslearn.engine.lanes import (
 )
 from .strata import Features, as_mask, stratify
 from .threads import parallel, spans
+from .transpose import take_rows
 
 # %% ../../nbs/engine/parities.ipynb #cell-4
 MAX_PAIRS = 16_384  # enough to show a correlation of 0.05
@@ -158,17 +158,13 @@ class _Scan:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each set with its best partner, and their strengths."""
         found = np.empty((len(sets), 2), np.int64)
-        data = (
-            self.blocks,
-            self.label,
-            self.size,
-            self.n,
-            sets,
-            later,
-            found,
-        )
         tasks = len(spans(len(sets), len(sets) * self.blocks.size / 40))
-        parallel(lambda i: _best_partners(*data, i, tasks), range(tasks))
+
+        def scan(task: int) -> None:
+            data = self.blocks, self.label, self.size, self.n
+            _best_partners(*data, sets, later, found, task, tasks)
+
+        parallel(scan, range(tasks))
         return np.column_stack([sets, found[:, 1]]), found[:, 0]
 
 

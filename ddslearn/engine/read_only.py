@@ -29,10 +29,8 @@ class ReadOnly(Generic[_Value]):
         if self.name not in vars(instance):
             raise AttributeError(f"{self.name} has no value yet.")
         value = vars(instance)[self.name]
-        if isinstance(
-            value, np.ndarray
-        ):  # here, since copies lose the flag
-            value.setflags(write=False)
+        if isinstance(value, np.ndarray):
+            value.setflags(write=False)  # here, since copies lose the flag
         return value
 
     def __set__(self, instance: Any, value: _Value) -> None:

@@ -6,8 +6,6 @@
 __all__ = ['UNIT', 'uniform', 'logistic']
 
 # %% ../../nbs/engine/splitmix.ipynb #0521ea99
-from typing import Any
-
 import numpy as np
 
 from .jit import inline
@@ -29,20 +27,6 @@ UNIT = 2.0**40  # a log-odds of 1, in fixed point
 
 
 @inline
-def _bits(number: float) -> Any:
-    return np.float64(number).view(np.int64)
-
-
-@inline
 def logistic(u: float) -> int:
-    """ln(u / (1 - u)) in fixed point, by operations that vectorise."""
-    # A float's exponent starts at bit 52: this is about log2 of the odds.
-    power = (_bits(u) - _bits(1 - u) + 2**51) >> 52
-    scaled = np.int64(_bits(u) - (power << 52)).view(np.float64)
-    s = (scaled - (1 - u)) / (scaled + (1 - u))
-    t = s * s
-    head = 1 + 1 / 3 * t + t * t * (1 / 5 + 1 / 7 * t)
-    tail = 1 / 9 + 1 / 11 * t + t * t * (1 / 13 + 1 / 15 * t)
-    log = np.int32(power) * np.log(2.0) + 2 * s * (head + t**4 * tail)
-    # Floats from 4096 to 8192 are 2^-40 apart, so their bits count units.
-    return _bits(log + 6144) - _bits(6144.0)
+    """ln(u / (1 - u)) in fixed point."""
+    return round(np.log(u / (1 - u)) * UNIT)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_VARIABLES', 'Features', 'as_mask', 'Strata', 'split', 'stratify', 'count_labels', 'count_ones', 'count_cells',
-           'cross_tables']
+           'cross_tables', 'narrow']
 
 # %% ../../nbs/engine/strata.ipynb #cell-2
 from collections.abc import Hashable, Sequence
@@ -143,3 +143,40 @@ def cross_tables(
         table[2] = count_labels(y, strata, cell)[1]
         table[3] = count_labels(both, strata, cell)[1]
     return tables
+
+# %% ../../nbs/engine/strata.ipynb #39b3aa88
+@kernel
+def narrow(
+    literals: np.ndarray,
+    strata: Strata,
+    label: np.ndarray,
+    table: np.ndarray,  # the rule's label in each cell, by its code
+    noise: float,
+    inputs: np.ndarray,
+    paths: np.ndarray,  # (cells, tries, steps, 3): literal, rows, mistakes
+) -> None:
+    """Fill `paths` greedily; a cell's tries differ in their first step."""
+    width = literals.shape[1]
+    ones, masks = np.empty((2, width), np.int64), strata.masks.copy()
+    narrowed = Strata(strata.codes, strata.starts, strata.where, masks)
+    for cell, code in enumerate(strata.codes):
+        first, last = strata.starts[cell], strata.starts[cell + 1]
+        tried, wrong = np.zeros(width, np.bool_), ones[1 - table[code]]
+        for path in paths[cell]:
+            masks[first:last] = strata.masks[first:last]
+            fixed = np.zeros(width // 2, np.bool_)
+            fixed[inputs] = True
+            for step in range(len(path)):
+                count_ones(literals, label, narrowed, cell, ones)
+                best, top = 0, -np.inf
+                for i in range(width):
+                    size = ones[0, i] + ones[1, i]
+                    z = (wrong[i] - noise * size) / np.sqrt(size + 1)
+                    taken = fixed[i // 2] or (step == 0 and tried[i])
+                    if z > top and not taken:
+                        best, top = i, z
+                fixed[best // 2] = True
+                tried[best] |= step == 0
+                path[step] = best, ones[:, best].sum(), wrong[best]
+                for e in range(first, last):
+                    masks[e] &= literals[strata.where[e], best]

@@ -9,13 +9,8 @@ __all__ = ['find_blanket']
 import numpy as np
 
 from ..engine.jit import kernel
-from ..engine.strata import count_cells, split, stratify
-from ddslearn.fields.independence import (
-    SCREEN,
-    evidence,
-    rough_evidence,
-    table_evidence,
-)
+from ..engine.strata import split, stratify
+from .independence import SCREEN, evidence, rough_evidence
 
 # %% ../../nbs/fields/blankets.ipynb #cell-8
 @kernel
@@ -53,17 +48,10 @@ def _shrink(
 ) -> int:
     y = words[:, v].copy()
     while size:
-        counts = count_cells(words, rows, y, members[:size])
-        tables = np.empty((len(counts) // 2, 4), np.int64)
         weakest, least = -1, needed
         for j in range(size):
-            bit = 1 << (size - 1 - j)  # member j's digit in a cell's code
-            for s, table in enumerate(tables):
-                off = s + s // bit * bit  # s with a 0 put in at that digit
-                zero, one = counts[off], counts[off + bit]
-                table[0], table[1] = zero.sum() + one.sum(), one.sum()
-                table[2], table[3] = zero[1] + one[1], one[1]
-            found = table_evidence(tables, least)
+            strata = stratify(words, rows, np.delete(members[:size], j))
+            found = evidence(words[:, members[j]].copy(), y, strata, least)
             if found < least:
                 weakest, least = j, found
         if weakest < 0:

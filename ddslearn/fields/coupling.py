@@ -40,9 +40,7 @@ def couple_from_past(
     bounds: Rules, size: int, key: int, max_sweeps: int
 ) -> Packed:
     """`size` exact samples, given `update_rules(terms, n, copies=2)`."""
-    sweeps = min(
-        4, max_sweeps
-    )  # a first guess; any gives the same samples
+    sweeps = min(4, max_sweeps)  # any first guess gives the same samples
 
     def rehearse(batch: Batch, groups: Span) -> None:
         nonlocal sweeps

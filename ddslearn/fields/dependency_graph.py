@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import expit, ndtri_exp
 
 from ..engine.checks import check_range
+from ..engine.cumulants import check_order, suspect_groups
 from ..engine.strata import Features, stratify
 from ..engine.threads import parallel
 from .blankets import find_blanket
@@ -22,7 +23,6 @@ from ddslearn.fields.independence import (
     is_dependent,
     rough_evidence,
 )
-from .interactions import check_order, suspect_groups
 from ..tables.features import pack_features
 from ..tables.states import States
 

@@ -6,6 +6,7 @@
 __all__ = ['update_rules', 'run_chains']
 
 # %% ../../nbs/fields/gibbs.ipynb #cell-2
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -59,7 +60,7 @@ def update_rules(terms: Polynomial, n: int, copies: int = 1) -> Rules:
 # %% ../../nbs/fields/gibbs.ipynb #23c97369
 @kernel
 def _from_uniform(
-    rules: Rules, batch: Batch, groups: Span, sweeps: int
+    rules: Rules, sweeps: int, batch: Batch, groups: Span
 ) -> None:
     for group in range(*groups):
         key = sweep_key(batch, group, sweeps)
@@ -72,8 +73,5 @@ def _from_uniform(
 
 def run_chains(rules: Rules, size: int, key: int, sweeps: int) -> Packed:
     """Where `size` chains stand, `sweeps` sweeps after a uniform start."""
-
-    def run(batch: Batch, groups: Span) -> None:
-        _from_uniform(rules, batch, groups, sweeps)
-
+    run = partial(_from_uniform, rules, sweeps)
     return Packed.trusted(in_groups(run, rules, size, key), size)

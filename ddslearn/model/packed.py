@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..engine.checks import check_count
-from ..engine.gather import take_rows
 from ..engine.lanes import TILE, WORDS, empty_words, tile_count
 from ..engine.threads import BYTES_PER_NANOSECOND, parallel, spans
-from ..engine.transpose import unpack_bytes
+from ..engine.transpose import take_rows, unpack_bytes
 from ..tables.labels import Labels, label_sequence
 
 # %% ../../nbs/model/packed.ipynb #cell-4
@@ -29,9 +28,8 @@ def _checked(words: Any, size: int, name: str) -> np.ndarray:
             f"{name} for {size} snapshots must be uint64 of shape "
             f"(vertices, {width}), not {words.dtype} of {words.shape}."
         )
-    return (
-        words.view()
-    )  # which keeps its shape if the original is reshaped
+    # A view keeps its shape if the original is reshaped.
+    return words.view()
 
 
 class Packed:

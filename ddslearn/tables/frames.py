@@ -113,9 +113,13 @@ def _runs_and_times(
     return runs, _index_times(index, runs)
 
 # %% ../../nbs/tables/frames.ipynb #cell-11
-def _second_row(cells: np.ndarray) -> int:
-    """The first row that repeats an earlier one's cell."""
-    return int(pd.Index(cells).duplicated().argmax())
+def _two_rows(row: int, whose: str, points: TimePoints) -> RowError:
+    """The error for a row that repeats an earlier one's cell."""
+    return RowError(
+        f"{whose} {points.describe(points.of_row[row])}; if they belong "
+        "to different runs, a run column must say so.",
+        row,
+    )
 
 
 def _spread(
@@ -139,13 +143,9 @@ def _spread(
         on if known is None else np.where(known, on, 2)
     )
     if np.count_nonzero(table < 3) < len(cells):
-        row = _second_row(cells)
-        raise RowError(
-            f"Vertex {shown(labels[column[row]])} has two rows at "
-            f"{points.describe(points.of_row[row])}; if they belong "
-            "to different runs, a run column must say so.",
-            row,
-        )
+        row = pd.Index(cells).duplicated().argmax()
+        vertex = shown(labels[column[row]])
+        raise _two_rows(row, f"Vertex {vertex} has two rows at", points)
     meaning = np.array([0, 1, np.nan, np.nan], np.float32)
     return meaning.take(table) if table.max() > 1 else table, labels
 
@@ -153,13 +153,8 @@ def _spread(
 def _row_of_each(points: TimePoints) -> np.ndarray:
     """The row of a wide table that holds each point."""
     if len(points.index) < len(points.of_row):
-        row = _second_row(points.of_row)
-        raise RowError(
-            "The table has two rows for "
-            f"{points.describe(points.of_row[row])}; if they belong "
-            "to different runs, a run column must say so.",
-            row,
-        )
+        row = pd.Index(points.of_row).duplicated().argmax()
+        raise _two_rows(row, "The table has two rows for", points)
     return np.argsort(points.of_row)
 
 # %% ../../nbs/tables/frames.ipynb #cell-13

@@ -7,28 +7,28 @@ __all__ = ['TIES', 'fewest_mistakes', 'Counts', 'count']
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-2
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..engine.checks import check_choice, check_count
+from ..engine.counting import count_scores
 from ..engine.jit import inline, kernel
-from ..model.network import GraphLike, Network, as_network, frozen
+from ..engine.lanes import scratch
+from ..engine.threads import parallel
+from ddslearn.model.network import (
+    GraphLike,
+    Network,
+    as_network,
+    frozen,
+    vertex_shares,
+)
+from ..model.packed import Packed
 from ..tables.labels import label_index
-from ..tables.states import States
+from ..tables.states import States, chunks, paired, read_both
 from .distributed import count_blocks
 from .layout import Layout, Stack, part
-from .tally import tally
-
-# %% ../../nbs/thresholds/counts.ipynb #cell-4
-@kernel
-def _mistakes(tables: Stack, out: Stack, n: int) -> None:
-    for v in range(n):
-        table, mistakes = part(tables, v), part(out, v)
-        mistakes[0] = table[:, 0].sum()
-        for score in range(len(table) - 1):
-            zeros, ones = table[score, 0], table[score, 1]
-            mistakes[score + 1] = mistakes[score] + ones - zeros
 
 # %% ../../nbs/thresholds/counts.ipynb #cell-6
 TIES = ("lowest", "middle", "highest")
@@ -63,7 +63,8 @@ def fewest_mistakes(tables: Stack, tie: int, best: np.ndarray) -> None:
             lowest = _middle(table, lowest, highest)
         best[v] = highest if tie == 2 else lowest
 
-# %% ../../nbs/thresholds/counts.ipynb #cell-8
+# %% ../../nbs/thresholds/counts.ipynb #392aaecc
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Counts:
     """How often each vertex, at each score, was next seen as 0 and as 1.
 
@@ -87,6 +88,11 @@ class Counts:
     [[0, 0], [0, 2]]
     """
 
+    network: Network
+    layout: Layout
+    table: np.ndarray
+    size: int
+
     def __init__(
         self,
         graph: GraphLike,
@@ -106,8 +112,9 @@ class Counts:
                 "table must have no negative count, "
                 "and none at a score above the degree."
             )
-        self._network, self._layout = network, layout
-        self._table, self._size = table, size
+        vars(self).update(
+            vars(self._trusted(network, layout, table, size))
+        )
 
     @classmethod
     def _trusted(
@@ -115,25 +122,9 @@ class Counts:
     ) -> "Counts":
         """Take over a table that this module has just made."""
         counts = object.__new__(cls)
-        counts._network, counts._layout = network, layout
-        counts._table, counts._size = frozen(table, np.int64), size
+        vars(counts).update(network=network, layout=layout, size=size)
+        vars(counts).update(table=frozen(table, np.int64))
         return counts
-
-    @property
-    def network(self) -> Network:
-        return self._network
-
-    @property
-    def table(self) -> np.ndarray:
-        return self._table
-
-    @property
-    def size(self) -> int:
-        return self._size
-
-    @property
-    def layout(self) -> Layout:
-        return self._layout
 
     @property
     def starts(self) -> np.ndarray:
@@ -151,9 +142,11 @@ class Counts:
 
     def mistakes(self) -> np.ndarray:
         """Entry `starts[v] + t` is the mistakes of threshold t at v."""
-        mistakes = np.empty(len(self.table), np.int64)
-        _mistakes(self.stack, (mistakes, self.starts), len(self.network))
-        return mistakes
+        (zeros, ones), layout = self.table.T, self.layout
+        change = ones - zeros
+        below = change.cumsum() - change  # summed over all earlier rows
+        at_zero = layout.reduce(np.add, zeros) - below[layout.rows(0)]
+        return below + layout.spread(at_zero)
 
     def best(self, ties: str = "middle") -> np.ndarray:
         """For each vertex, a threshold with the fewest mistakes."""
@@ -200,12 +193,38 @@ class Counts:
             f"of {len(self.network):,} vertices>"
         )
 
-# %% ../../nbs/thresholds/counts.ipynb #8f29604c
+# %% ../../nbs/thresholds/counts.ipynb #cell-11
+_NO_GAPS = np.empty((0, 0), np.uint64)
+# For one edge and 512 snapshots: roughly a packed fit's time on one
+# thread, divided by the number of such pairs.
+_EDGE_NANOSECONDS = 4
+
+
+def _count_chunk(
+    network: Network, X: Packed, Y: Packed, table: np.ndarray, fresh: bool
+) -> None:
+    """Add to `table`, which is cleared first if it is `fresh`."""
+    known = [_NO_GAPS if k is None else k for k in (X.known, Y.known)]
+    data = X.words, Y.words, known[0], known[1], len(X)
+    lists = network.indptr, network.indices
+    parallel(
+        lambda vertices: count_scores(
+            *data, *lists, vertices, scratch.lines, table, fresh
+        ),
+        vertex_shares(network, len(X), _EDGE_NANOSECONDS),
+    )
+
+
 def _count_in_memory(network: Network, X: States, Y: States) -> Counts:
+    before, after = paired(X, Y, network.labels)
     layout = Layout.of(network)
-    return Counts._trusted(network, layout, *tally(network, layout, X, Y))
+    table = np.empty((len(layout), 2), np.int64)
+    for start, stop in chunks(before, after):
+        bits, next_bits = read_both(before, after, start, stop)
+        _count_chunk(network, bits, next_bits, table, fresh=start == 0)
+    return Counts._trusted(network, layout, table, before.size)
 
-
+# %% ../../nbs/thresholds/counts.ipynb #8f29604c
 def count(graph: GraphLike, X: States, Y: States) -> Counts:
     """Tabulate each vertex's recorded next state against its score.
 

@@ -6,6 +6,7 @@
 __all__ = ['count_blocks']
 
 # %% ../../nbs/thresholds/distributed.ipynb #cell-2
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -75,6 +76,11 @@ def _add(*tables: Any) -> Any:
     return _first_bad(tables) or sum(tables[1:], tables[0])
 
 # %% ../../nbs/thresholds/distributed.ipynb #cell-15
+def _is_a(thing: object, library: str, kind: str) -> bool:
+    """`isinstance`, for a library that may never have been imported."""
+    return isinstance(thing, getattr(sys.modules.get(library), kind, ()))
+
+
 def _cells(frame: pd.DataFrame, order: np.ndarray) -> np.ndarray:
     return frame.iloc[:, order].to_numpy()
 
@@ -99,21 +105,23 @@ def _as_dask(states: Any, labels: Labels, name: str) -> Any:
     """A Dask array of known shape, with named columns put in order."""
     import dask.array as da
 
-    if hasattr(states, "to_dask_array"):  # a Dask DataFrame
+    if _is_a(states, "dask.dataframe", "DataFrame"):
         return _from_frame(states, align(states.columns, labels, name))
     if isinstance(states, da.Array):
         unknown = np.isnan(states.shape).any()
         return states.copy().compute_chunk_sizes() if unknown else states
-    if type(states).__module__.startswith("zarr"):
-        if not hasattr(states, "shape"):
-            raise ValueError(f"{name} must be a Zarr array, not a group.")
+    if _is_a(states, "zarr", "Group"):
+        raise ValueError(f"{name} must be a Zarr array, not a group.")
+    if _is_a(states, "zarr", "Array"):
         return da.from_zarr(states)
     if not isinstance(states, np.ndarray):
         states = pack(states, labels, name).unpack()
     return da.from_array(states, name=False, asarray=False)
 
 # %% ../../nbs/thresholds/distributed.ipynb #cell-17
-_LAZY = ("dask", "zarr")  # libraries whose arrays are counted in place
+# The kinds of table that are counted in place.
+_LAZY = [("dask.array", "Array"), ("dask.dataframe", "DataFrame")]
+_LAZY += [("zarr", "Array"), ("zarr", "Group")]
 _BAND_STATES = 1 << 28  # 32 MB when packed, unless 512 rows take more
 
 
@@ -154,7 +162,7 @@ def count_blocks(
     Each block is read once, or twice if its length is not known. Tables
     that are both in memory go straight to `counter`.
     """
-    if not any(type(t).__module__.startswith(_LAZY) for t in (X, Y)):
+    if not any(_is_a(t, *kind) for t in (X, Y) for kind in _LAZY):
         return counter(network, X, Y)
     from dask import delayed
 

@@ -42,9 +42,8 @@ class VotingLearner(ThresholdLearner):
         observations, rounded up.
         """
         check_range("epsilon", self.epsilon, 0, 1)
-        unknown = len(counts.network)
-        if self.known is not None:
-            unknown -= len(known_thresholds(self.known, counts.network)[0])
+        told, _ = known_thresholds(self.known, counts.network)
+        unknown = len(counts.network) - len(told)
         top, bottom = Fraction(str(self.epsilon)).as_integer_ratio()
         bottom *= 2 * max(unknown, 1) * parts
         sizes = counts.observed

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import bdtrc, logsumexp
 
 from ...engine.jit import inline, kernel
+from ...fields.independence import log_choose
 from ..counts import Counts
 from ddslearn.thresholds.inference.confidence import (
     log_likelihoods,
@@ -26,18 +27,13 @@ _LEAN, _ASIDE = 0.05, 0.01  # the levels in the proposition
 
 
 @inline
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
-@inline
 def _is_rare(size: int, near: int, wrong: int, both: int) -> bool:
     """Whether `both` or more near mistakes have a chance up to _LEAN."""
     if both <= near / max(size, 1) * wrong:
         return False  # the median is within one of the mean
     far = size - near
-    ways = _log_choose(near, both) + _log_choose(far, wrong - both)
-    term, tail = math.exp(ways - _log_choose(size, wrong)), 0.0
+    ways = log_choose(near, both) + log_choose(far, wrong - both)
+    term, tail = math.exp(ways - log_choose(size, wrong)), 0.0
     while term > 1e-12 and tail <= _LEAN:
         tail += term
         term *= (near - both) / (both + 1) * (wrong - both)
