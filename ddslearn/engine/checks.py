@@ -15,8 +15,10 @@ import numpy as np
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 # %% ../../nbs/engine/checks.ipynb #cell-3
-def check_count(name: str, value: Any, least: int = 0) -> int:
-    """`value` as an int, if it is a whole number of at least `least`."""
+def check_count(
+    name: str, value: Any, least: int = 0, most: float = np.inf
+) -> int:
+    """`value` as an int, if it is a whole number from least to most."""
     number: Any = value if isinstance(value, Real) else np.nan
     if isinstance(value, bool) or not (
         least <= number < np.inf and number % 1 == 0
@@ -25,6 +27,8 @@ def check_count(name: str, value: Any, least: int = 0) -> int:
             f"{name} must be a whole number of at least {least}, "
             f"not {shown(value)}."
         )
+    if number > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {value}.")
     return int(number)
 
 

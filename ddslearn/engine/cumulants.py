@@ -11,7 +11,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from .checks import check_count, check_range
+from .checks import check_count
 from .jit import kernel
 from .lanes import WORDS
 from .parities import as_blocks, count_differences
@@ -92,8 +92,7 @@ def check_order(order: int | None, n: int) -> int:
     """The size of the largest groups to scan among n columns."""
     if order is None:
         return 4 if n <= 64 else 3 if n <= _WIDEST[3] else 2
-    order = check_count("order", order, 2)
-    check_range("order", order, 2, 4, "[]")
+    order = check_count("order", order, 2, 4)
     if n > _WIDEST.get(order, n):
         raise ValueError(
             f"order={order} takes at most {_WIDEST[order]:,} columns, "

@@ -96,10 +96,8 @@ def _best_partners(
     tasks: int,
 ) -> None:
     width = len(label)
-    target, differ = (
-        np.empty(width, np.uint64),
-        np.empty(n + WORDS, np.int64),
-    )
+    target = np.empty(width, np.uint64)
+    differ = np.empty(n + WORDS, np.int64)
     for s in range(task, len(sets), tasks):  # early sets are more work
         for w in range(width):
             target[w] = label[w]

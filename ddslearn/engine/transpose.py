@@ -114,11 +114,8 @@ def _pack_rows(
                     store(spare, at, byte)
             for column in range(band, stop, 64):
                 at = _MERGED + (column - band) // 8
-                to = (
-                    origin
-                    + min(column, width - 64) * word_step
-                    + first // 64
-                )
+                left = min(column, width - 64)
+                to = origin + left * word_step + first // 64
                 for v in range(64, 128):
                     prefetch(words, to + v * word_step)
                 _transpose(spare, at, _STRIDE, words, to, word_step, spare)
@@ -134,11 +131,8 @@ def _unpack_rows(
         for band in range(0, width, _BAND):
             stop = min(band + _BAND, width)
             for column in range(band, stop, 64):
-                at = (
-                    origin
-                    + min(column, width - 64) * word_step
-                    + first // 64
-                )
+                left = min(column, width - 64)
+                at = origin + left * word_step + first // 64
                 to = _MERGED + (column - band) // 8
                 _transpose(words, at, word_step, spare, to, _STRIDE, spare)
             for k in range(min(TILE, rows - first)):

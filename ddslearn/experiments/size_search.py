@@ -9,7 +9,7 @@ __all__ = ['PASSED', 'UNSETTLED', 'FAILED', 'Run', 'RISK', 'Plan', 'search']
 import math
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ class _Tester:
         self.deadline = time.perf_counter() + budget
         self.effort = 0
         self.paces = [0.0]  # seconds for each trial, batch by batch
-        self.record: list[dict[str, Any]] = []
+        self.record: list[tuple[int, int, int, int, str]] = []
 
     def outcomes(self, size: int, batch: int, planned: int) -> np.ndarray:
         """How many of a batch passed, were unsettled, and failed."""
@@ -77,15 +77,8 @@ class _Tester:
             worst = left if confirm else 0
             lucky = int(left * low) if confirm else math.ceil(left * high)
             found, hope = gives(failed + worst), gives(failed + lucky)
-        self.record.append(
-            {
-                "size": size,
-                "trials": done,
-                "failures": failed,
-                "unsettled": unsettled,
-                "verdict": verdict if found else f"not {verdict}",
-            }
-        )
+        said = verdict if found else f"not {verdict}"
+        self.record.append((size, done, failed, unsettled, said))
         return found
 
 # %% ../../nbs/experiments/size_search.ipynb #cell-6
@@ -121,4 +114,5 @@ def search(run: Run, delta: float, budget: float) -> Plan:
             size = _next_size(size)
         if size == 0 or tester.finds("refuted", size // 2, planned):
             break
-    return Plan(size, pd.DataFrame(tester.record))
+    columns = ["size", "trials", "failures", "unsettled", "verdict"]
+    return Plan(size, pd.DataFrame(tester.record, columns=columns))

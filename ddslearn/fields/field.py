@@ -240,8 +240,7 @@ class MarkovField:
         mixed or not; `sample` gives draws from the field.
         """
         size = check_count("size", size)
-        if (sweeps := check_count("sweeps", sweeps)) > _MAX_SWEEPS:
-            raise ValueError(f"sweeps must be at most {_MAX_SWEEPS:,}.")
+        sweeps = check_count("sweeps", sweeps, 0, _MAX_SWEEPS)
         bits = run_chains(self._rules, size, _key(rng), sweeps)
         return bits if packed else bits.unpack()
 

@@ -26,7 +26,6 @@ from ..tables.labels import Labels
 class _Block(NamedTuple):
     codes: np.ndarray  # a row for each snapshot
     lines: list[int]  # of each row
-    end: int  # the line after the block
     others: list[str]  # row by row, the cells that are no states
 
 
@@ -51,12 +50,7 @@ def _by_rows(
             raise fault(table.path, line, cause)
         coded += row
         lines.append(line)
-    return _Block(
-        np.frombuffer(coded, np.uint8),
-        lines,
-        start + text.count("\n"),
-        others,
-    )
+    return _Block(np.frombuffer(coded, np.uint8), lines, others)
 
 # %% ../../nbs/files/sheets.ipynb #cell-6
 def _codes(cells: np.ndarray) -> np.ndarray:
@@ -113,9 +107,7 @@ def _by_spellings(
         return None
     if header.others:
         codes = np.delete(codes, header.others, 1)
-    return _Block(
-        codes, list(filled), start + len(lines), labels_in(others)
-    )
+    return _Block(codes, list(filled), labels_in(others))
 
 # %% ../../nbs/files/sheets.ipynb #cell-8
 class Sheet(NamedTuple):
@@ -141,7 +133,7 @@ def read_sheet(
         coded += block.codes.ravel().data
         lines += block.lines
         others += block.others
-        start = block.end
+        start += text.count("\n")
     if not lines:
         raise fault(table.path, None, "there are no snapshots in it")
     codes = np.frombuffer(coded, np.uint8).reshape(len(lines), -1)

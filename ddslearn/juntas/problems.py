@@ -97,8 +97,7 @@ def junta_problem(
     """
     check_choice("kind", kind, KINDS)
     n, degree = check_count("n", n, 1), check_count("degree", degree)
-    k = check_count("k", k, 1)
-    check_range("k", k, 1, min(n, MAX_VARIABLES), "[]")
+    k = check_count("k", k, 1, min(n, MAX_VARIABLES))
     if degree >= n or n * degree % 2:
         raise ValueError(
             f"No graph has {n} vertices that all have degree {degree}."

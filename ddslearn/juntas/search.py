@@ -11,7 +11,7 @@ import math
 import numpy as np
 from scipy.special import bdtrc, rel_entr
 
-from ..engine.checks import check_count, check_range
+from ..engine.checks import check_count
 from ..engine.parities import BUDGET, MAX_BUDGET, promising_parities
 from ..engine.strata import MAX_VARIABLES, Features, count_cells
 from .evidence import TOLERANCE, Scored, Scorer
@@ -73,11 +73,8 @@ def check_limits(
     most: int, budget: int, name: str = "max_variables"
 ) -> tuple[int, int]:
     """The two limits of a search, as checked whole numbers."""
-    most = check_count(name, most, 1)
-    check_range(name, most, 1, MAX_VARIABLES, "[]")
-    budget = check_count("budget", budget)
-    check_range("budget", budget, 0, MAX_BUDGET, "[]")
-    return most, budget
+    most = check_count(name, most, 1, MAX_VARIABLES)
+    return most, check_count("budget", budget, 0, MAX_BUDGET)
 
 
 def search(

@@ -16,12 +16,7 @@ from ..engine.checks import shown
 from .cells import not_a_state, sort_cells
 from .labels import label_index
 from .states import pack
-from ddslearn.tables.times import (
-    RowError,
-    TimePoints,
-    as_times,
-    numbered,
-)
+from .times import RowError, TimePoints, as_times, numbered
 
 # %% ../../nbs/tables/frames.ipynb #cell-4
 def _find(frame: pd.DataFrame, role: str, name: Hashable) -> Hashable:

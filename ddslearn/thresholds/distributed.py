@@ -51,15 +51,13 @@ def _pack(
 
 
 def _side_by_side(blocks: tuple[Packed, ...]) -> Packed:
-    words, known = np.vstack([block.words for block in blocks]), None
-    if any(block.known is not None for block in blocks):
-        known = np.vstack(
-            [
-                b.words | ~b.words if b.known is None else b.known
-                for b in blocks
-            ]
-        )
-    return Packed(words, len(blocks[0]), known)
+    words, size = np.vstack([b.words for b in blocks]), len(blocks[0])
+    if all(block.known is None for block in blocks):
+        return Packed(words, size)
+    known = [
+        b.words | ~b.words if b.known is None else b.known for b in blocks
+    ]
+    return Packed(words, size, np.vstack(known))
 
 
 def _count_band(

@@ -14,15 +14,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from ..engine.checks import Seed
+from ..engine.checks import Seed, check_count
 from ..engine.jit import kernel
 from ..model.network import frozen
-from ddslearn.tables.features import (
-    GAP,
-    as_inputs,
-    as_labels,
-    check_labels,
-)
+from ..tables.features import GAP, as_inputs, as_labels
 from ..tables.labels import Labels, PerVertex, locate, noise_rates
 from ..tables.states import States, successors
 from .learner import PairEstimator
@@ -72,7 +67,7 @@ def corrupt(
             "Y must have a row for each sample and a column for each "
             f"entity, but has shape {Y.shape}."
         )
-    labels = check_labels(labels)
+    labels = check_count("labels", labels, 2, GAP)
     clean = as_labels(Y, Y, labels, "Y")
     rates = noise_rates(noise, list(Y) if named else range(Y.shape[1]))
     # Each label moves round a circle of k labels. A uniform point below
@@ -169,7 +164,10 @@ class ElementwiseERM(PairEstimator):
     def fit(self, X: States, Y: Any = None, *, y: Any = None) -> Self:
         """Learn from inputs X and their noisy labels Y."""
         hypotheses = _as_class(self.hypotheses)
-        labels, X = check_labels(self.labels), as_inputs(X)
+        labels, X = (
+            check_count("labels", self.labels, 2, GAP),
+            as_inputs(X),
+        )
         losses = _losses(hypotheses, X, successors(Y, y), labels)
         entities = tuple(X) if isinstance(X, pd.DataFrame) else None
         self._fit = _Fit(hypotheses, labels, entities, losses)

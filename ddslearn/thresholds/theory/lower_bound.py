@@ -60,9 +60,7 @@ def hard_instance(
     [0.2, 0.2, 0.2, 0.2, 0.2]
     """
     paired, epsilon = _paired_vertices(n, epsilon)
-    if n > _MOST_VERTICES:
-        raise ValueError(f"n must be at most {_MOST_VERTICES:,}, not {n}.")
-    graph = nx.empty_graph(int(n))
+    graph = nx.empty_graph(check_count("n", n, 2, _MOST_VERTICES))
     graph.add_edges_from((v, v + 1) for v in range(0, paired, 2))
     coins = np.random.default_rng(rng).integers(2, size=paired)
     thresholds = np.ones(len(graph), np.int64)
