@@ -47,17 +47,12 @@ class Patterns:
         self.n, self.k = literals.shape[1] // 2, len(inputs)
         self.strata = stratify(literals, rows, 2 * inputs + 1)
 
-    def _paths(
-        self,
-        rule: tuple[np.ndarray, np.ndarray, float],
-        tries: int,
-        steps: int,
-    ) -> np.ndarray:
+    def _paths(self, rule: tuple, tries: int, steps: int) -> np.ndarray:
         """`narrow`'s paths, for a rule's (label, table, noise)."""
         free, cells = self.n - self.k, len(self.strata.codes)
         shape = cells, min(tries, 2 * free), min(steps, free), 3
         paths = np.empty(shape, np.int64)
-        narrow(self.literals, self.strata, *rule, self.inputs, paths)
+        narrow(self.literals, self.strata, self.inputs, paths, *rule)
         return paths
 
     def exception(

@@ -149,11 +149,11 @@ def cross_tables(
 def narrow(
     literals: np.ndarray,
     strata: Strata,
+    inputs: np.ndarray,
+    paths: np.ndarray,  # (cells, tries, steps, 3): literal, rows, mistakes
     label: np.ndarray,
     table: np.ndarray,  # the rule's label in each cell, by its code
     noise: float,
-    inputs: np.ndarray,
-    paths: np.ndarray,  # (cells, tries, steps, 3): literal, rows, mistakes
 ) -> None:
     """Fill `paths` greedily; a cell's tries differ in their first step."""
     width = literals.shape[1]
