@@ -12,7 +12,6 @@ import math
 
 import numpy as np
 
-from .gather import take_rows
 from .jit import inline, kernel
 from ddslearn.engine.lanes import (
     WORDS,
@@ -24,6 +23,7 @@ from ddslearn.engine.lanes import (
 )
 from .strata import Features, as_mask, stratify
 from .threads import parallel, spans
+from .transpose import take_rows
 
 # %% ../../nbs/engine/parities.ipynb #cell-4
 MAX_PAIRS = 16_384  # enough to show a correlation of 0.05
@@ -96,10 +96,8 @@ def _best_partners(
     tasks: int,
 ) -> None:
     width = len(label)
-    target, differ = (
-        np.empty(width, np.uint64),
-        np.empty(n + WORDS, np.int64),
-    )
+    target = np.empty(width, np.uint64)
+    differ = np.empty(n + WORDS, np.int64)
     for s in range(task, len(sets), tasks):  # early sets are more work
         for w in range(width):
             target[w] = label[w]
@@ -158,17 +156,13 @@ class _Scan:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each set with its best partner, and their strengths."""
         found = np.empty((len(sets), 2), np.int64)
-        data = (
-            self.blocks,
-            self.label,
-            self.size,
-            self.n,
-            sets,
-            later,
-            found,
-        )
         tasks = len(spans(len(sets), len(sets) * self.blocks.size / 40))
-        parallel(lambda i: _best_partners(*data, i, tasks), range(tasks))
+
+        def scan(task: int) -> None:
+            data = self.blocks, self.label, self.size, self.n
+            _best_partners(*data, sets, later, found, task, tasks)
+
+        parallel(scan, range(tasks))
         return np.column_stack([sets, found[:, 1]]), found[:, 0]
 
 

@@ -16,7 +16,7 @@ from scipy.special import expit
 from ...engine.checks import Seed
 from ...model.network import GraphLike, Network
 from ...model.response import Response
-from ...model.system import _as_rows as as_rows
+from ...model.system import as_rows
 from ...model.threshold_system import ThresholdSystem
 from ...tables.labels import locate
 from ...tables.states import States, pack
