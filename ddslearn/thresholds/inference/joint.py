@@ -93,7 +93,7 @@ def p_of_objections(counts: Counts) -> float:
 
 # %% ../../../nbs/thresholds/inference/joint.ipynb #70b2e684
 def p_of_no_influence(counts: Counts) -> float:
-    """A p-value for the claim that every vertex ignores its score."""
+    """A p-value for the claim that each vertex has one constant chance."""
     layout, log_l = counts.layout, log_likelihoods(counts)
     never = layout.rows(counts.network.degrees + 1)
     constant = np.maximum(log_l[layout.rows(0)], log_l[never])

@@ -137,17 +137,19 @@ class Records:
 
     def is_series(self) -> bool:
         """Whether the inputs have the outputs' means, as in long runs."""
-        counts, layout = self.counts, self.counts.layout
-        degrees, observed = counts.network.degrees, counts.observed
-        visits = counts.table[:, 0] + counts.table[:, 1]
-        scores, ones = (
-            layout.reduce(np.add, total) / observed.clip(1)
-            for total in (layout.scores * visits, counts.table[:, 1])
+        counts, observed = self.counts, self.counts.observed
+        ones = counts.layout.reduce(np.add, counts.table[:, 1])
+        some = np.flatnonzero(observed * counts.network.degrees)
+        some = some[:: 1 + len(some) // _MOST]
+        batch = self.batch(some)
+        weighted = batch.layout.scores * (batch.cells @ np.ones(WIDTH))
+        scores = batch.layout.reduce(np.add, weighted) / observed[some]
+        outputs = counts.network.influences[some] @ (
+            ones / observed.clip(1)
         )
-        excess = scores - counts.network.influences @ ones
         # In runs of fifty steps, the ends move a mean by at most 0.02.
-        agree = abs(excess) < 0.02 * np.sqrt(degrees)
-        return 2 * agree.sum() > np.count_nonzero(degrees * observed)
+        agree = abs(scores - outputs) < 0.02 * np.sqrt(batch.degrees)
+        return 2 * agree.sum() > len(some)
 
     def runs(self) -> list[np.ndarray]:
         """All positions, in runs of about equal work."""

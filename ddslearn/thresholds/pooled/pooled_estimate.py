@@ -58,7 +58,7 @@ def _choose(posteriors: Stack, lead: float, best: np.ndarray) -> None:
         best[v] = mode if leads else median
 
 # %% ../../../nbs/thresholds/pooled/pooled_estimate.ipynb #3f084778
-_SLIGHT, _BY_CHANCE, _MOST_SAY = 0.2, 2.5, 3.0
+_SLIGHT, _BY_CHANCE, _MOST_SAY = 0.3, 2.0, 3.0
 _AT_A_TIME = 1 << 20  # states, in predict_proba
 
 
@@ -122,11 +122,8 @@ class PooledEstimate(Estimate):
 
     @cached_property
     def counts_by_own(self) -> np.ndarray:
-        """How many records had each own state."""
-        cells = self.records.counts.cells
-        return (
-            cells.sum(axis=0, dtype=int).reshape(-1, 3, 2).sum(axis=(0, 2))
-        )
+        """How many of the sample's records had each own state."""
+        return self.records.sample().by_column.sum(axis=(0, 2))
 
     @cached_property
     def stand_ins(self) -> np.ndarray:
@@ -212,7 +209,11 @@ def pooled_estimate(
             lambda some: vertices_of(population, records.batch(some)),
             records.runs(),
         )
-        return Vertices(*map(np.concatenate, zip(*found, strict=True)))
+        fields = [list(field) for field in zip(*found, strict=True)]
+        found.clear()  # so that each field is freed once it is joined
+        return Vertices(
+            *(np.concatenate(fields.pop(0)) for _ in Vertices._fields)
+        )
 
     population, *rivals = explanations
     counts, known = records.counts, records.known

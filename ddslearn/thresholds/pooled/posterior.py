@@ -31,6 +31,7 @@ from .split_counts import OWN_STATES
 
 # %% ../../../nbs/thresholds/pooled/posterior.ipynb #7b9e51d5
 _OWN_SHARE = 0.02  # of vertices, before their records are seen
+_DEAF_SHARE = 0.005
 _BORROWED = 4  # records' worth of the common response in a vertex's own
 
 
@@ -40,7 +41,22 @@ class Own(NamedTuple):
     weighing: Weighing
     levels: np.ndarray  # its log-odds at [vertex, own, side]
     share: np.ndarray  # the posterior chance that it needs one
+    deaf: np.ndarray  # the part of that in which it does not listen
     evidence: np.ndarray  # the log, over all responses
+
+
+def _deaf(levels: np.ndarray, tallies: np.ndarray) -> np.ndarray:
+    """The log evidence of one chance for each own state. Its beta prior
+    has the usual two chances four deviations from its mean."""
+    low, high = np.moveaxis(expit(levels), -1, 0)
+    mean = ((low + high) / 2).clip(1e-9, 1 - 1e-9)
+    weight = mean * (1 - mean) / (((high - low) / 8) ** 2 + 1e-9)
+    a, b = mean * weight, (1 - mean) * weight
+    records, ones = (
+        tallies[..., i].sum(axis=(1, 3)) for i in (RECORDS, ONES)
+    )
+    zeros = (records - ones).clip(0)
+    return np.sum(betaln(a + ones, b + zeros) - betaln(a, b), axis=1)
 
 
 def own_responses(
@@ -56,7 +72,8 @@ def own_responses(
     levels = usual + population.shifts(batch)
     a, b = (0.5 + _BORROWED * expit(sign * levels) for sign in (1, -1))
     found = shared
-    for _ in range(2):
+    deaf = _deaf(levels, shared.by_vertex) + np.log(_DEAF_SHARE)
+    for _ in range(4 if any(population.misread) else 2):
         tallies = found.by_vertex.sum(axis=1)
         ones, records = tallies[..., ONES], tallies[..., RECORDS]
         zeros = (records - ones).clip(0)
@@ -70,14 +87,14 @@ def own_responses(
         averaged = betaln(ones + a, zeros + b) - betaln(a, b)
         fitted = ones * wanted - records * np.logaddexp(0, wanted)
         alone = found.evidence + (averaged - fitted).sum(axis=(1, 2))
-        alone += np.log(_OWN_SHARE)
+        alone = np.logaddexp(alone + np.log(_OWN_SHARE), deaf)
         evidence = np.logaddexp(
             alone, shared.evidence + np.log1p(-_OWN_SHARE)
         )
         share = np.exp(alone - evidence)
         if np.sum(share > 0.5) <= _OWN_SHARE * len(share):
             break  # too few need a response of their own to refine it
-    return Own(found, levels, share, evidence)
+    return Own(found, levels, share, np.exp(deaf - evidence), evidence)
 
 # %% ../../../nbs/thresholds/pooled/posterior.ipynb #c07f1012
 class Vertices(NamedTuple):
@@ -91,8 +108,8 @@ class Vertices(NamedTuple):
     leaning: np.ndarray  # in standard errors, at [vertex, side]
 
 
-# A vertex's own mean score counts half at about ten adoptions.
-_SETTLED = 10
+# A vertex's own mean score counts half at about 25 adoptions.
+_SETTLED = 25
 
 
 def _leaning(tallies: np.ndarray, degrees: np.ndarray) -> np.ndarray:
@@ -126,6 +143,7 @@ def vertices_of(population: Population, whole: Batch) -> Vertices:
 
     alone, by_row = own.weighing, layout.spread(own.share)
     posterior = mix(shared.posterior, alone.posterior, by_row)
+    posterior += layout.spread(own.deaf) * (prior - alone.posterior)
     says_on = mix(shared.says_on, alone.says_on, by_row)
     unseen = posterior.cumsum() - layout.vertices  # each vertex sums to 1
     if population.contagion == "simple":
@@ -143,7 +161,7 @@ def vertices_of(population: Population, whole: Batch) -> Vertices:
     table = whole.timeless.cells[:, : 2 * OWN_STATES].toarray()
     free = log_forecasts(table.reshape(-1, 2)).reshape(-1, OWN_STATES)
     return Vertices(
-        posterior.astype(np.float32),
+        posterior.clip(0, 1).astype(np.float32),
         says_on.astype(np.float32),
         logit(chances.clip(1e-12, 1 - 1e-12)).astype(np.float32),
         against.clip(0) / np.where(seen > 0.5, seen, np.nan),

@@ -60,15 +60,22 @@ class _Profile:
     """
 
     def __init__(
-        self, trainer: Trainer, first: Fit, rates: Callable[[Any], dict]
+        self, rivals: "Rivals", first: Fit, rates: Callable[[Any], dict]
     ) -> None:
-        self.trainer, self.best, self.rates = trainer, first, rates
+        self.rivals, self.rates = rivals, rates
+        self.best, self.value = first, self._value(first)
+
+    def _value(self, fit: Fit) -> float:
+        # Where responses differ, three are too few to leave no misfit.
+        varied = len(fit.population.shares) > 1
+        return self.rivals.evidence(fit) if varied else fit.value
 
     def __call__(self, x: Any) -> float:
         start = replace(self.best.population, **self.rates(x))
-        fit = self.trainer.fit(start, self.best.value, tolerance=0.1)
-        self.best = max(self.best, fit, key=lambda fit: fit.value)
-        return -fit.value
+        fit = self.rivals.trainer.fit(start, self.best.value, 0.1)
+        if (value := self._value(fit)) > self.value:
+            self.best, self.value = fit, value
+        return -value
 
 
 def _from_roots(roots: Any) -> dict[str, Rates]:
@@ -87,13 +94,18 @@ class Rivals:
             records = batch.by_column.sum(axis=(1, 2))
             self.centre = np.arange(len(records)) @ records / records.sum()
 
-    def score(self, fit: Fit) -> Candidate:
+    def evidence(self, fit: Fit) -> float:
+        """The log-likelihood, with room for responses of their own."""
         now = fit.population
         batch = now.view(self.batch)
         own = own_responses(now, batch, fit.blur, fit.prior, fit.weighing)
+        return own.evidence.sum()
+
+    def score(self, fit: Fit) -> Candidate:
+        now = fit.population
         cost = fit.cost + _RATE_COST * len({*now.misread} - {0})
         cost += _PRIOR_COST * now.has_thresholds
-        return Candidate(own.evidence.sum() - cost, fit)
+        return Candidate(self.evidence(fit) - cost, fit)
 
     def against(self, holder: Candidate, start: Population) -> Candidate:
         """Fit and score `start`, unless it cannot come near `holder`."""
@@ -162,9 +174,7 @@ class Rivals:
         return _best(*found)
 
     def _contact(self, first: Fit) -> Candidate:
-        profile = _Profile(
-            self.trainer, first, lambda x: {"contact": expit(x)}
-        )
+        profile = _Profile(self, first, lambda x: {"contact": expit(x)})
         minimize_scalar(profile, bounds=(-7, 6), options={"xatol": 0.2})
         return self.score(self.trainer.fit(profile.best.population))
 
@@ -197,15 +207,16 @@ class Rivals:
             fit = self.trainer.fit(start, tolerance=0.3)
         return fit.population
 
-    def misreadings(self, exact: Population) -> list[Population]:
+    def misreadings(self, start: Population) -> list[Population]:
         """The best equal rates, and unequal ones if they promise more."""
-        first = self.trainer.fit(exact, tolerance=0.1)
-        profile = _Profile(self.trainer, first, _from_roots)
-        if profile(0.05) >= -first.value:  # even a little misreading hurts
-            return []
+        first = self.trainer.fit(start, tolerance=0.1)
+        profile = _Profile(self, first, _from_roots)
+        before = profile.value
+        if not any(start.misread) and profile(0.05) >= -before:
+            return []  # even a little misreading hurts
         bounds = 0, _MOST_MISREAD**0.5
         minimize_scalar(profile, bounds=bounds, options={"xatol": 0.003})
-        equal, value = profile.best.population, profile.best.value
+        equal, value = profile.best.population, profile.value
         # Part the two rates only if a parabola says that it would pay.
         roots = np.sqrt(equal.misread)
         tilt = 0.15 * roots * [1, -1]
@@ -228,6 +239,32 @@ class Rivals:
         return [equal, profile.best.population]
 
 # %% ../../../nbs/thresholds/pooled/rivals.ipynb #8734f331
+def _misread(
+    records: Records, rivals: Rivals, plain: Candidate
+) -> list[Candidate]:
+    """The best explanation with misread inputs, if any comes close."""
+    small, series = (
+        Rivals(records.sample(_SEARCH_WORK)),
+        records.is_series(),
+    )
+
+    def search(holder: Candidate) -> Candidate:
+        starts = small.misreadings(holder.population)
+        found = [holder, *(rivals.against(holder, s) for s in starts)]
+        if series:
+            start = small.as_outputs([holder.population, *starts][-1])
+            evidence, fit = rivals.against(holder, start)
+            found.append(Candidate(evidence + _RATE_COST, fit))
+        blurred = (c for c in found if any(c.population.misread))
+        return _best(Candidate(-np.inf, holder.fit), *blurred)
+
+    if (one := search(plain)).evidence < plain.evidence - _MARGIN:
+        return []
+    # One response mistakes unequal ones for blur, so search again.
+    several = rivals.varied(one)
+    return [one if several is one else search(several)]
+
+
 def explain(
     records: Records, misread: Rates | None = None
 ) -> list[Population]:
@@ -243,15 +280,7 @@ def explain(
         return [replace(none.population, misread=misread or EXACT)]
     found = [steps, simple]
     if misread is None:
-        small = Rivals(records.sample(_SEARCH_WORK))
-        searched = small.misreadings(plain.population)
-        blurred = [rivals.against(plain, start) for start in searched]
-        if records.is_series():
-            start = small.as_outputs([plain.population, *searched][-1])
-            evidence, fit = rivals.against(plain, start)
-            blurred.append(Candidate(evidence + _RATE_COST, fit))
-        if blurred and _best(*blurred).evidence > plain.evidence - _MARGIN:
-            found.append(rivals.varied(_best(*blurred)))
+        found += _misread(records, rivals, plain)
     found.sort(key=lambda candidate: -candidate.evidence)
     best = found[0]
     margin = _MARGIN + _PRIOR_COST * (best is simple)

@@ -41,20 +41,19 @@ def seen_law(
     """
     (f, m), last = rates, first + len(law) - 1
     up, down = m * (1 - f), f * (1 - m)
-    pull = score * (1 - m) * (1 - f) + (degree - score) * f * m
-    drag = 1 - up - down
-    turn = min(max(int(pull / drag) + 1, first), last)
+    drag, pull = 1 - up - down, (degree - 2 * score) * f * m
+    turn = min(max(score + math.floor(pull / drag) + 1, first), last)
     centre = seen_mean(degree, score, rates)
     # First each entry's ratio to its neighbour on the centre's side.
     variance = score * m * (1 - m) + (degree - score) * f * (1 - f) + 1e-30
     ratio = math.exp((first - centre) / variance) if first else 0.0
     for t in range(first, turn):
-        beta = max(pull - drag * t, 1e-30)
+        beta = max(pull + drag * (score - t), 1e-30)
         ratio = up * (t + 1) / (beta + down * (degree - t + 1) * ratio)
         law[t + (t >= centre) - first] = ratio if t < centre else 1 / ratio
     ratio = math.exp((centre - last) / variance) if last < degree else 0.0
     for t in range(last, turn, -1):
-        beta = drag * t - pull
+        beta = drag * (t - score) - pull
         ratio = down * (degree - t + 1) / (beta + up * (t + 1) * ratio)
         law[t - (t <= centre) - first] = ratio if t > centre else 1 / ratio
     law[centre - first] = total = 1.0

@@ -7,15 +7,16 @@ __all__ = ['PHASES_PER_LOGIT', 'PHASES', 'OWN_STATES', 'COLUMNS', 'WIDTH', 'phas
 
 # %% ../../../nbs/thresholds/pooled/split_counts.ipynb #eca5d33d
 from collections.abc import Iterator
-from functools import partial, reduce
-from operator import add
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from ...engine.checks import check_count
+from ...engine.jit import kernel
 from ...engine.row_totals import row_totals
-from ...model.network import Network
+from ...model.network import Network, frozen
 from ...model.packed import Packed
 from ...tables.states import States, chunks, paired, read_both
 from ..counts import Counts, count
@@ -53,6 +54,9 @@ class SplitCounts(Counts):
     only a part of the network.
     """
 
+    cells: sp.csr_array
+    waves: bool
+
     def __init__(
         self,
         network: Network,
@@ -63,26 +67,34 @@ class SplitCounts(Counts):
         cells.check_format()
         if cells.shape[1] != WIDTH or cells.data.min(initial=0) < 0:
             raise ValueError(f"cells must be {WIDTH} columns of counts.")
-        by_next = np.tile(np.eye(2, dtype=cells.dtype), (WIDTH // 2, 1))
-        super().__init__(network, cells @ by_next, size)
-        self._cells, self._waves = cells, waves
+        layout = Layout.of(network)
+        if (
+            cells.shape[0] != len(layout)
+            or np.diff(cells.indptr)[
+                layout.rows(network.degrees + 1)
+            ].any()
+        ):
+            raise ValueError(
+                "cells must have a row for each score, and an empty one."
+            )
+        vars(self).update(network=network, layout=layout, cells=cells)
+        vars(self).update(size=check_count("size", size), waves=waves)
+
+    @cached_property
+    def table(self) -> np.ndarray:  # type: ignore[override]
+        """Made when asked for: a piece that is only added needs none."""
+        by_next = np.tile(
+            np.eye(2, dtype=self.cells.dtype), (WIDTH // 2, 1)
+        )
+        return frozen(self.cells @ by_next, np.int64)
 
     @classmethod
     def of(cls, counts: Counts) -> "SplitCounts":
         """Any counts. Plain ones have one phase, and no own states."""
         if isinstance(counts, SplitCounts):
             return counts
-        piece = _entries(counts, counts.layout, PHASES // 2, 2)
-        cells = _assemble([piece], counts.layout, counts.size)
+        cells = _cells(counts, counts.layout, PHASES // 2, 2, np.int64)
         return cls(counts.network, cells, counts.size)
-
-    @property
-    def cells(self) -> sp.csr_array:
-        return self._cells
-
-    @property
-    def waves(self) -> bool:
-        return self._waves
 
     def __add__(self, other: Counts) -> "SplitCounts":
         if not isinstance(other, Counts):
@@ -90,7 +102,8 @@ class SplitCounts(Counts):
         if self.network != other.network:
             raise ValueError("Only counts of the same network add.")
         other, size = SplitCounts.of(other), self.size + other.size
-        cells = self.cells.astype(_holds(size), copy=False) + other.cells
+        dtype = np.result_type(self.cells.dtype, _holds(size))
+        cells = self.cells.astype(dtype, copy=False) + other.cells
         waves = self.waves or other.waves
         return SplitCounts(self.network, cells, size, waves)
 
@@ -102,32 +115,38 @@ class SplitCounts(Counts):
 
 
 def _holds(size: int) -> Any:
-    """The smaller type that holds any count of so many snapshots."""
-    return np.int32 if 0 < size < 2**31 else np.int64
+    """A small type that holds any count of so many snapshots."""
+    return np.uint16 if size < 2**16 else np.int64
 
 
-def _entries(
-    counts: Counts, layout: Layout, phase: int, own: int
-) -> tuple:
-    """The counts above zero, with their rows and columns in `cells`."""
-    flat = counts.table.ravel()
-    at = np.flatnonzero(flat)
-    rows = at >> 1
-    if len(layout) != len(counts.table):  # a wave, with fewer scores
-        wave = counts.layout
-        rows = layout.rows(wave.scores[rows], wave.vertices[rows])
-    columns = (phase * OWN_STATES + own) * 2 + (at & 1)
-    values = flat[at].astype(_holds(counts.size))
-    return values, rows.astype(np.int32), columns.astype(np.int16)
+@kernel
+def _compress(table: np.ndarray, column: int, matrix: tuple) -> None:
+    (values, columns, firsts), used = matrix, 0
+    for row in range(len(table)):
+        for y in range(2):
+            if table[row, y]:
+                values[used], columns[used] = table[row, y], column + y
+                used += 1
+        firsts[row + 1] = used
 
 
-def _assemble(pieces: list, layout: Layout, size: int) -> sp.csr_array:
-    shape, dtype = (len(layout), WIDTH), _holds(size)
-    if not pieces:
-        return sp.csr_array(shape, dtype=dtype)
-    values, rows, columns = map(np.concatenate, zip(*pieces, strict=True))
-    pieces.clear()  # at a million vertices they take 300 MB
-    return sp.csr_array((values, (rows, columns)), shape, dtype)
+def _cells(
+    counts: Counts, layout: Layout, phase: int, own: int, dtype: Any
+) -> sp.csr_array:
+    """Plain counts, as those of one phase and own state."""
+    table, wave = counts.table, counts.layout
+    if len(wave) != len(layout):  # a wave has fewer scores
+        table = np.zeros((len(layout), 2), np.int64)
+        table[layout.rows(wave.scores, wave.vertices)] = counts.table
+    used, rows = np.count_nonzero(table), len(table)
+    index = sp.get_index_dtype(maxval=used)
+    matrix = (
+        np.empty(used, dtype),
+        np.empty(used, index),
+        np.zeros(rows + 1, index),
+    )
+    _compress(table, (phase * OWN_STATES + own) * 2, matrix)
+    return sp.csr_array(matrix, (rows, WIDTH))
 
 # %% ../../../nbs/thresholds/pooled/split_counts.ipynb #a6ea0cd8
 def _strata(X: Packed, Y: Packed) -> Iterator[tuple]:
@@ -151,15 +170,12 @@ def _split_in_memory(
     before, after = paired(X, Y, network.labels)
     layout, waves = Layout.of(network), wave not in (None, network)
 
-    def split(start: int, stop: int) -> sp.csr_array:
-        strata = _strata(*read_both(before, after, start, stop))
-        pieces = [
-            _entries(count(wave or network, x, y), layout, phase, own)
-            for phase, own, x, y in strata
-        ]
-        return _assemble(pieces, layout, before.size)
-
-    cells = reduce(add, (split(*rows) for rows in chunks(before, after)))
+    dtype = _holds(before.size)
+    cells = sp.csr_array((len(layout), WIDTH), dtype=dtype)
+    for rows in chunks(before, after):
+        for phase, own, x, y in _strata(*read_both(before, after, *rows)):
+            counts = count(wave or network, x, y)
+            cells = cells + _cells(counts, layout, phase, own, dtype)
     return SplitCounts(network, cells, before.size, waves)
 
 
