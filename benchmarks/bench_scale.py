@@ -73,6 +73,9 @@ def streamed(n: int, packed: bool, learner: type = dds.VERM) -> dict:
         model.partial_fit(*pair)
         fit += time.perf_counter()
         del pair
+    fit -= time.perf_counter()
+    assert model.system_  # the pooled learner fits when it is first asked
+    fit += time.perf_counter()
     return report(truth, model, fit, time.perf_counter() - begun, peak_bytes())
 
 

@@ -205,15 +205,19 @@ def pooled_estimate(
     """Weigh every vertex under the best explanation, and the open ones."""
 
     def weigh_all(population: Population) -> Vertices:
-        found = parallel(
-            lambda some: vertices_of(population, records.batch(some)),
-            records.runs(),
-        )
-        fields = [list(field) for field in zip(*found, strict=True)]
-        found.clear()  # so that each field is freed once it is joined
-        return Vertices(
-            *(np.concatenate(fields.pop(0)) for _ in Vertices._fields)
-        )
+        n, starts = len(counts.network), counts.starts
+        whole = Vertices.empty(n, starts[-1])
+
+        def fill(some: np.ndarray) -> None:
+            found = vertices_of(population, records.batch(some))
+            at = slice(some[0], some[-1] + 1)
+            rows = slice(starts[at.start], starts[at.stop])
+            whole.posterior[rows], whole.says_on[rows] = found[:2]
+            for everyone, theirs in zip(whole[2:], found[2:], strict=True):
+                everyone[at] = theirs
+
+        parallel(fill, [run for run in records.runs() if len(run)])
+        return whole
 
     population, *rivals = explanations
     counts, known = records.counts, records.known

@@ -7,7 +7,8 @@ __all__ = ['PooledLearner']
 
 # %% ../../../nbs/thresholds/pooled/pooled_learner.ipynb #371b3fc9
 from collections.abc import Callable, Hashable
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from ...model.response import Response
 from ...model.system import as_rows
 from ...model.threshold_system import ThresholdSystem
 from ...tables.labels import locate
-from ...tables.states import States, pack
+from ...tables.states import States, pack, successors
 from ..counts import Counts
 from ..estimate import Estimate
 from ddslearn.thresholds.learner import (
@@ -47,6 +48,12 @@ from ddslearn.thresholds.pooled.split_counts import (
 from .waves import Graphs, by_wave, count_waves
 
 # %% ../../../nbs/thresholds/pooled/pooled_learner.ipynb #f76186d4
+def _explained(records: Records) -> Estimate:
+    # Misreading blurs a score by its degree, which waves do not fix.
+    misread = EXACT if records.counts.waves else None
+    return pooled_estimate(records, explain(records, misread))
+
+
 class PooledLearner(ThresholdLearner):
     """Learn thresholds from records as people really have them.
 
@@ -111,14 +118,40 @@ class PooledLearner(ThresholdLearner):
     def _count(self, X: States, Y: States) -> Counts:
         return count_waves(self.graph, X, Y)
 
-    def _estimate(self, counts: Counts) -> Estimate:
+    def _records(self, counts: Counts) -> Records:
         network, split = counts.network, SplitCounts.of(counts)
         known = known_thresholds(self.known, network)
         covariates = read_covariates(self.covariates, network.labels)
-        records = Records(split, known, covariates)
-        # Misreading blurs a score by its degree, which waves do not fix.
-        misread = EXACT if split.waves else None
-        return pooled_estimate(records, explain(records, misread))
+        return Records(split, known, covariates)
+
+    def _estimate(self, counts: Counts) -> Estimate:
+        return _explained(self._records(counts))
+
+    def partial_fit(
+        self,
+        X: States,
+        Y: States | None = None,
+        *,
+        y: States | None = None,
+    ) -> Self:
+        """Add more pairs. The result is that of one `fit` on them all.
+
+        This only counts. The fit waits until a result is asked for.
+        """
+        counts, state = self._count(X, successors(Y, y)), self.__dict__
+        if before := state.get("estimate_") or state.get("records_"):
+            if counts.network != before.counts.network:
+                raise ValueError(
+                    "The graph has changed since the last fit."
+                )
+            counts = before.counts + counts
+        self.records_ = self._records(counts)
+        state.pop("estimate_", None)
+        return self
+
+    @cached_property
+    def estimate_(self) -> Estimate:  # type: ignore[override]
+        return _explained(self.records_)
 
     def choose(self, counts: Counts) -> np.ndarray:
         return self._estimate(counts).system.thresholds

@@ -107,6 +107,15 @@ class Vertices(NamedTuple):
     surprise: np.ndarray  # the log of the evidence against the model
     leaning: np.ndarray  # in standard errors, at [vertex, side]
 
+    @classmethod
+    def empty(cls, n: int, rows: int) -> "Vertices":
+        """Room for n vertices. The large fields take single precision."""
+        large = [rows], [rows, OWN_STATES], [n, OWN_STATES, 2]
+        fields = [np.empty(shape, np.float32) for shape in large]
+        return cls._make(
+            [*fields, np.empty(n), np.empty(n), np.empty((n, 2))]
+        )
+
 
 # A vertex's own mean score counts half at about 25 adoptions.
 _SETTLED = 25
@@ -161,9 +170,9 @@ def vertices_of(population: Population, whole: Batch) -> Vertices:
     table = whole.timeless.cells[:, : 2 * OWN_STATES].toarray()
     free = log_forecasts(table.reshape(-1, 2)).reshape(-1, OWN_STATES)
     return Vertices(
-        posterior.clip(0, 1).astype(np.float32),
-        says_on.astype(np.float32),
-        logit(chances.clip(1e-12, 1 - 1e-12)).astype(np.float32),
+        posterior.clip(0, 1),
+        says_on,
+        logit(chances.clip(1e-12, 1 - 1e-12)),
         against.clip(0) / np.where(seen > 0.5, seen, np.nan),
         layout.reduce(np.add, free.sum(axis=1)) - own.evidence,
         _leaning(tallies, batch.degrees),

@@ -81,7 +81,7 @@ class SplitCounts(Counts):
         vars(self).update(size=check_count("size", size), waves=waves)
 
     @cached_property
-    def table(self) -> np.ndarray:  # type: ignore[override]
+    def table(self) -> np.ndarray:
         """Made when asked for: a piece that is only added needs none."""
         by_next = np.tile(
             np.eye(2, dtype=self.cells.dtype), (WIDTH // 2, 1)
@@ -174,8 +174,9 @@ def _split_in_memory(
     cells = sp.csr_array((len(layout), WIDTH), dtype=dtype)
     for rows in chunks(before, after):
         for phase, own, x, y in _strata(*read_both(before, after, *rows)):
-            counts = count(wave or network, x, y)
-            cells = cells + _cells(counts, layout, phase, own, dtype)
+            cells += _cells(
+                count(wave or network, x, y), layout, phase, own, dtype
+            )
     return SplitCounts(network, cells, before.size, waves)
 
 
