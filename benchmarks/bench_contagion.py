@@ -1,7 +1,7 @@
 """How often `contagion_test` says yes at level 0.05, from one cascade on 300 vertices.
 
 A cascade runs for twelve periods from a tenth of the vertices, as in scenarios.py. Every run draws
-a new graph. Cells are per cent of runs; near 5, their standard error is 1.5.
+a new graph. Cells are per cent of runs; near 5, their standard error is 1.5 in 200 runs.
 """
 
 import networkx as nx
@@ -30,6 +30,8 @@ def hazards(degrees, rng):
         "simple, own speeds": lambda s, t: 1 - 0.98 * (1 - 0.06 * speeds) ** s,
         "simple, a trend in the base rate": lambda s, t: 1 - (0.99 - 0.015 * t) * 0.97**s,
         "simple, a trend in transmission": lambda s, t: 1 - 0.98 * (0.99 - 0.007 * t) ** s,
+        "simple, in the share of contacts": lambda s, t: 0.02 + 0.4 * s / degrees,
+        "simple, loners first": lambda s, t: 1 - 0.95 ** (1 / popular) * 0.96**s,
         "thresholds with delay": lambda s, t: np.where(s >= shares, 0.3, 0.02),
     }
 
@@ -53,7 +55,14 @@ def studies(matrix, rng):
     yield "thresholds with delay, two cascades", *np.concatenate(twice, axis=1)
 
 
-def verdicts(family, seed):
+def close_calls(matrix, rng):
+    """The cases that lie too near their targets for 200 runs to tell."""
+    cases = hazards(matrix.sum(axis=0), rng)
+    for case in ("simple, slow", "simple, in the share of contacts", "thresholds with delay"):
+        yield f"1,000 more runs: {case}", *cascade(matrix, cases[case], rng)
+
+
+def verdicts(family, seed, studies):
     graph, rng = GRAPHS[family](seed), np.random.default_rng(seed)
     matrix, network = nx.to_numpy_array(graph), dds.Network(graph)
     for case, X, Y in studies(matrix, rng):
@@ -63,8 +72,15 @@ def verdicts(family, seed):
 
 
 def run():
-    seeds = range(1000, 1000 + RUNS)  # the test was designed on seeds below these
-    rows = [row for family in GRAPHS for seed in seeds for row in verdicts(family, seed)]
+    # The test was designed on seeds below these.
+    plan = {studies: range(1000, 1000 + RUNS), close_calls: range(2000, 3000)}
+    rows = [
+        row
+        for cases, seeds in plan.items()
+        for family in GRAPHS
+        for seed in seeds
+        for row in verdicts(family, seed, cases)
+    ]
     long = pd.DataFrame(rows, columns=["Truth", "question", "yes"])
     table = long.pivot_table("yes", "Truth", "question", sort=False)
     yield "contagion", (100 * table).round(1).reset_index()

@@ -31,6 +31,7 @@ def rejections(case, field, runs, family="small world"):
         ("no influence, own speeds, popular first", "p_influence", "hubs"),
         ("simple, a trend in transmission", "p_complex", "small world"),
         ("simple, own speeds", "p_complex", "hubs"),
+        ("simple, in the share of contacts", "p_complex", "hubs"),
     ],
 )
 def test_false_alarms_are_rare(case, field, family):
@@ -38,9 +39,11 @@ def test_false_alarms_are_rare(case, field, family):
     assert rejections(case, field, 40, family) <= binom.isf(0.001, 40, 0.05)
 
 
-def test_one_cascade_shows_thresholds():
-    """Fails at most once in 1,000 if the power is 80%."""
-    assert rejections("thresholds with delay", "p_complex", 30) >= binom.ppf(0.001, 30, 0.8)
+@pytest.mark.parametrize("family", GRAPHS)
+def test_one_cascade_shows_thresholds(family):
+    """Each family fails at most once in 1,000 if the power is 80%."""
+    found = rejections("thresholds with delay", "p_complex", 30, family)
+    assert found >= binom.ppf(0.001, 30, 0.8)
 
 
 def test_scenarios():
