@@ -12,7 +12,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.sparse.linalg import splu
 from scipy.special import logsumexp
@@ -185,7 +184,7 @@ def complex_p_value(
     straight = rates - misfit(rates, terms, weights)
     chances = straight.clip(margin, 1 - margin)
 
-    def look(knee: ArrayLike, cap: ArrayLike) -> np.ndarray:
+    def look(knee: np.ndarray | int, cap: np.ndarray | int) -> np.ndarray:
         hinge = (1 - scores / knee).clip(0)
         capped = weights * (scores <= cap)
         return capped * misfit(hinge, terms, capped) / sizes
