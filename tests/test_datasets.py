@@ -56,7 +56,7 @@ def test_offline_the_error_says_which_file_to_put_where(server, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["ca-GrQc", "power-grid"])
-@pytest.mark.parametrize("served", [b"<html>Log in</html>", gzip.compress(b"1 2\n2 3\n")])
+@pytest.mark.parametrize("served", [b"<html>Log in</html>", gzip.compress(b"1 2\n2 3\n", mtime=0)])
 def test_a_wrong_download_is_not_kept(server, tmp_path, name, served):
     for path in (tmp_path / "site").iterdir():
         path.write_bytes(served)
