@@ -16,7 +16,7 @@ from ..engine.checks import check_choice, check_count
 from ..engine.counting import count_scores
 from ..engine.jit import inline, kernel
 from ..engine.lanes import scratch
-from ..engine.threads import parallel
+from ..engine.threads import parallel, spans
 from ddslearn.model.network import (
     GraphLike,
     Network,
@@ -152,7 +152,12 @@ class Counts:
         """For each vertex, a threshold with the fewest mistakes."""
         tie = TIES.index(check_choice("ties", ties, TIES))
         best = np.empty(len(self.network), np.int64)
-        fewest_mistakes(self.stack, tie, best)
+
+        def fill(span: tuple[int, int]) -> None:
+            tables = self.table, self.starts[span[0] :]
+            fewest_mistakes(tables, tie, best[slice(*span)])
+
+        parallel(fill, spans(len(best), 5 * len(self.table)))  # 5 ns a row
         return best
 
     def to_frame(self) -> pd.DataFrame:
